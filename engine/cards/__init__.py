@@ -1,0 +1,1 @@
+"""Card and deck files, and the compiler from printed text to bytecode."""

@@ -1,0 +1,1 @@
+"""Printed Japanese ability text to a typed syntax tree."""

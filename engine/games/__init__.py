@@ -1,0 +1,1 @@
+"""The game contract, and the games that keep it."""

@@ -1,0 +1,1 @@
+"""The Love Live! Official Card Game."""

@@ -1,0 +1,1 @@
+"""The network: torch model, training, ONNX export and evaluation."""

@@ -1,0 +1,1 @@
+"""Agents, self-play, matches and their statistics."""

@@ -1,0 +1,1 @@
+"""One plain function per pipeline stage: files in, files out."""
