@@ -1,0 +1,211 @@
+"""Every setting of the pipeline. Defaults are the `quick` size; descriptions comment `params.yaml`."""
+
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, Strict, ValidationError, ValidationInfo, field_validator
+from pydantic_core import ErrorDetails
+from ruamel.yaml import YAML
+from ruamel.yaml.error import MarkedYAMLError, YAMLError
+
+from penlight.engine.errors import InputError
+
+Location = tuple[int | str, ...]
+FilePath = Annotated[Path, Strict(False)]
+
+
+def setting(default: Any, description: str, **limits: Any) -> Any:
+    return Field(default, description=description, **limits)
+
+
+class Section(BaseModel):
+    # Strict, or `games: true` would play one game.
+    model_config = ConfigDict(
+        frozen=True, extra="forbid", strict=True, allow_inf_nan=False, validate_default=True
+    )
+
+
+class Network(Section):
+    embedding: int = setting(16, "numbers that describe one card", ge=1)
+    width: int = setting(256, "units in each hidden layer", ge=1)
+    depth: int = setting(2, "hidden layers", ge=1)
+
+
+class SelfPlay(Section):
+    games: int = setting(2048, "games in each generation", ge=2)
+    games_per_shard: int = setting(256, "games in each Parquet file", ge=1)
+    search: Literal["gumbel", "puct"] = setting("gumbel", "gumbel or puct")
+    sims: int = setting(16, "simulations for each choice", ge=1)
+    neural_weight: float = setting(1.0, "a leaf's value: 1 the network's, 0 the heuristic's", ge=0, le=1)
+    dirichlet_alpha: float = setting(0.3, "puct only: concentration of the noise at the root", gt=0)
+    dirichlet_fraction: float = setting(0.25, "puct only: share of the prior given to noise", ge=0, le=1)
+    temperature: float = setting(1.0, "puct only: 0 plays the most visited action, 1 draws by visits", ge=0)
+
+
+class Train(Section):
+    window: int = setting(2, "generations of games to learn from", ge=1)
+    epochs: float = setting(2.0, "passes over the window", gt=0)
+    batch_size: int = setting(512, "positions in each step", ge=1)
+    learning_rate: float = setting(0.002, "the optimiser's step size", gt=0)
+    weight_decay: float = setting(0.0001, "pull of the weights towards zero", ge=0)
+    validation_share: float = setting(0.05, "share of the games that is never trained on", gt=0, lt=1)
+    search_value_share: float = setting(0.5, "value target: 1 the search's value, 0 the outcome", ge=0, le=1)
+    threads: int = setting(2, "torch's threads; their number changes the weights", ge=1)
+
+
+class Export(Section):
+    tolerance: float = setting(0.001, "largest difference allowed between ONNX and torch", gt=0)
+
+
+class Arena(Section):
+    sims: int = setting(16, "simulations for each choice", ge=1)
+    max_pairs: int = setting(512, "most deals against the champion, each played from both seats", ge=1)
+    elo0: float = setting(0.0, "the sequential test keeps the champion at this Elo gain")
+    elo1: float = setting(35.0, "and replaces it at this one")
+    alpha: float = setting(0.05, "chance of replacing wrongly", gt=0, lt=0.5)
+    beta: float = setting(0.05, "chance of keeping wrongly", gt=0, lt=0.5)
+    opponents: tuple[str, ...] = setting(
+        ("random", "heuristic"), "fixed agents that rate each generation", strict=False, min_length=1
+    )
+    rating_games: int = setting(400, "games against each of them; an even number", ge=2, multiple_of=2)
+
+    @field_validator("elo1")
+    @classmethod
+    def _above_elo0(cls, elo1: float, info: ValidationInfo) -> float:
+        if "elo0" in info.data and elo1 <= info.data["elo0"]:
+            raise ValueError(f"must be above elo0, which is {info.data['elo0']:g}")
+        return elo1
+
+    @field_validator("opponents")
+    @classmethod
+    def _distinct(cls, opponents: tuple[str, ...]) -> tuple[str, ...]:
+        if len(set(opponents)) < len(opponents):
+            raise ValueError("names an agent twice")
+        return opponents
+
+
+class Profile(Section):
+    games: int = setting(128, "games to time", ge=1)
+
+
+class Generation(Section):
+    parent: int
+
+
+def generation_table(count: int) -> dict[str, dict[str, int]]:
+    """DVC has no arithmetic, so each generation's parent is spelt out."""
+    return {str(number): {"parent": number - 1} for number in range(1, count + 1)}
+
+
+class Settings(Section):
+    game: Literal["loveca"] = setting("loveca", "the game to learn")
+    seed: int = setting(1, "every deal and every weight follows from it", ge=0, lt=2**63)
+    threads: int = setting(0, "for playing; 0 is all cores. Changes no result, so it reruns nothing", ge=0)
+    cards: tuple[FilePath, ...] = setting(
+        ("data/demo/cards.json",), "card lists; later ones add to earlier ones", strict=False, min_length=1
+    )
+    decks: FilePath = setting("data/demo/decks", "a folder; self-play covers every pairing of its decks")
+    network: Network = setting({}, "The size of the network.")
+    selfplay: SelfPlay = setting({}, "The newest model plays itself.")
+    train: Train = setting({}, "Training goes on from the newest weights.")
+    export: Export = setting({}, "The weights become an ONNX model.")
+    arena: Arena = setting({}, "The new model meets the champion, then fixed agents.")
+    profile: Profile = setting({}, "Self-play is timed part by part.")
+    generations: dict[str, Generation] = setting(
+        generation_table(4), "`penlight run --generations N` rewrites this table and `latest`.", min_length=1
+    )
+    latest: int = setting(4, "the generation whose champion is published")
+
+    @field_validator("generations")
+    @classmethod
+    def _in_line(cls, table: dict[str, Generation]) -> dict[str, Generation]:
+        for number, (name, row) in enumerate(table.items(), start=1):
+            if (name, row.parent) != (str(number), number - 1):
+                raise ValueError(f'row {number} must be "{number}": {{parent: {number - 1}}}')
+        return table
+
+    @field_validator("latest")
+    @classmethod
+    def _in_table(cls, latest: int, info: ValidationInfo) -> int:
+        if "generations" in info.data and str(latest) not in info.data["generations"]:
+            raise ValueError(f"is not in the table; `penlight run --generations {latest}` sets both")
+        return latest
+
+
+def read_settings(path: Path) -> Settings:
+    """Read and check a `params.yaml`. `cards` and `decks` come back joined to its folder."""
+    settings = parse_settings(read_yaml(path), path)
+    folder = path.parent
+    return settings.model_copy(
+        update={"cards": tuple(folder / file for file in settings.cards), "decks": folder / settings.decks}
+    )
+
+
+def read_yaml(path: Path) -> Any:
+    """Load with DVC's own parser and encoding, keeping comments and line numbers."""
+    try:
+        return YAML().load(path.read_text(encoding="utf-8"))
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from None
+    except UnicodeDecodeError:
+        raise InputError(f"{path}: save it as UTF-8, the only encoding that DVC reads") from None
+    except MarkedYAMLError as error:
+        raise InputError(f"{path}, line {error.problem_mark.line + 1}: {error.problem}") from None
+    except YAMLError as error:
+        raise InputError(f"{path}: {error}") from None
+
+
+def parse_settings(document: Any, path: Path) -> Settings:
+    """Check what `read_yaml` loaded from `path`, and report all its faults at once."""
+    if not isinstance(document, dict):
+        raise InputError(f"{path}: expected settings, as lines of `name: value`")
+    try:
+        return Settings.model_validate(document)
+    except ValidationError as error:
+        faults = []
+        for fault in error.errors():
+            name = ".".join(map(str, fault["loc"]))
+            faults.append(f"{path}, line {_line(document, fault['loc'])}: {name}: {_cause(fault)}")
+        raise InputError("\n".join(faults)) from None
+
+
+def _line(node: Any, location: Location) -> int:
+    """The line of the deepest part of `location` that the file has."""
+    line = 0
+    for key in location:
+        places = getattr(getattr(node, "lc", None), "data", None) or {}
+        if key not in places:
+            break
+        line, node = places[key][0], node[key]
+    return line + 1
+
+
+def _cause(fault: ErrorDetails) -> str:
+    match fault["type"]:
+        case "extra_forbidden":
+            return f"unknown setting; the nearest is {_nearest(fault['loc'])}"
+        case "value_error":
+            return str(fault["ctx"]["error"])
+        case "missing":
+            return "is missing"
+        case "tuple_type":
+            return f"should be a list, such as [{fault['input']}]"
+        case "too_short":
+            return "should not be empty"
+        case "model_type":
+            return "should hold indented lines of `name: value`"
+        case "path_type":
+            return f"should be a path, not {fault['input']!r}"
+    return f"{fault['msg'].removeprefix('Input ')}, not {fault['input']!r}"
+
+
+def _nearest(location: Location) -> str:
+    if location[0] == "generations":
+        return "parent"
+    names = [*Settings.model_fields]
+    for section, values in Settings().model_dump(exclude={"generations"}).items():
+        names += [f"{section}.{name}" for name in values] if isinstance(values, dict) else []
+    # A known name in the wrong section is a likelier slip than a misspelling.
+    misplaced = [name for name in names if name.split(".")[-1] == location[-1]]
+    return get_close_matches(".".join(map(str, location)).lower(), misplaced or names, n=1, cutoff=0)[0]
