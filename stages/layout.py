@@ -18,6 +18,15 @@ class Layout:
         return self.root / ".penlight"
 
     @property
+    def refusal(self) -> Path:
+        """The message of the last stage that refused its input."""
+        return self.local / "refusal.txt"
+
+    @property
+    def mlruns(self) -> Path:
+        return self.root / "mlruns"
+
+    @property
     def pool(self) -> Path:
         return self.root / "data/compiled/pool.npz"
 

@@ -1,0 +1,45 @@
+"""Tie a workspace to this installation, by the untracked files that `dvc.yaml` names in `.penlight/`."""
+
+import os
+import shlex
+import shutil
+import sys
+from pathlib import Path
+
+import penlight.engine
+import penlight.stages
+from penlight.engine.errors import InputError
+from penlight.stages.layout import Layout
+from penlight.stages.settings import Settings
+
+
+def check_inputs(settings: Settings, layout: Layout) -> None:
+    for file in settings.cards:
+        if not file.is_file():
+            raise InputError(f"{layout.params}: cards: there is no file {file}; is a `dvc pull` due?")
+    if not settings.decks.is_dir():
+        raise InputError(f"{layout.params}: decks: there is no folder {settings.decks}; is a `dvc pull` due?")
+
+
+def link(settings: Settings, layout: Layout) -> None:
+    check_inputs(settings, layout)
+    python = layout.local / "bin/python"
+    python.parent.mkdir(parents=True, exist_ok=True)
+    # A link to the interpreter would lose its virtual environment. -P keeps the workspace off sys.path.
+    python.write_text(f'#!/bin/sh\nexec {shlex.quote(sys.executable)} -P "$@"\n', encoding="utf-8")
+    python.chmod(0o755)
+
+    for package in (penlight.engine, penlight.stages):
+        source = Path(package.__path__[0])
+        (layout.local / source.name).unlink(missing_ok=True)
+        (layout.local / source.name).symlink_to(source)
+
+    cards = layout.local / "cards"
+    shutil.rmtree(cards, ignore_errors=True)
+    cards.mkdir()
+    for number, file in enumerate(settings.cards, start=1):
+        (cards / f"{number}-{file.name}").symlink_to(os.path.relpath(file.resolve(), cards.resolve()))
+
+    # The stage's output. It lists the cards, so that DVC links again after a checkout of other settings.
+    listing = "".join(f"{os.path.relpath(file, layout.root)}\n" for file in settings.cards)
+    (layout.local / "linked").write_text(listing, encoding="utf-8")

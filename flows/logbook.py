@@ -1,0 +1,122 @@
+"""A lineage as MLflow shows it: a parent run whose steps are generations, a child run for each, a model."""
+
+import re
+import shutil
+from collections.abc import Iterator, Mapping
+from importlib.metadata import version
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from mlflow import MlflowClient
+from mlflow.entities import Metric, Param, Run
+from mlflow.models import Model
+
+from penlight.flows.lineage import Lineage, file_hash
+from penlight.stages.layout import Layout
+from penlight.stages.plots import draw_plots
+from penlight.stages.publish import GENERATION_STAGES, Report, read_history, read_metrics
+
+ALIAS = "champion"
+PROXIED = "mlflow-artifacts:/"  # relative to the server's artifact folder, so a workspace can be moved
+
+
+class Logbook:
+    def __init__(self, layout: Layout, name: str, uri: str, local: bool) -> None:
+        self.layout, self.name, self.local = layout, name, local
+        self.client = MlflowClient(uri, uri)
+        self.experiment = self._experiment()
+        self.runs = {run.data.tags.get("key"): run for run in self._all_runs()}
+
+    def record(self, lineage: Lineage) -> None:
+        history = read_history(self.layout, len(lineage.generations))
+        params = [Param(name, str(value)) for name, value in _flat(lineage.settings, ".")]
+        parent = self._run(f"lineage {lineage.key}", f"{lineage.settings['game']}-{lineage.key[:6]}")
+        compiled = {"generation": 0, "compile": read_metrics(self.layout, "compile", 0)}
+        self.client.log_batch(parent.info.run_id, _metrics(compiled, parent), params)
+
+        children = []
+        for report, key in zip(history, lineage.generations, strict=True):
+            tags = {"mlflow.parentRunId": parent.info.run_id, "verdict": report["arena"]["verdict"]}
+            child = self._run(f"{key} of {parent.info.run_id}", f"generation-{report['generation']}", tags)
+            if child.info.status != "FINISHED":  # set last, so a sync that was cut short is completed
+                self._record_generation(report, params, parent, child)
+            children.append(child)
+
+        with TemporaryDirectory() as folder:
+            draw_plots(history, Path(folder))
+            self._upload(parent, Path(folder), "plots")
+        champion = history[-1]["arena"]["champion"]
+        self._register(children[champion - 1] if champion else parent, champion)
+        self.client.set_terminated(parent.info.run_id)
+
+    def _record_generation(self, report: Report, params: list[Param], parent: Run, child: Run) -> None:
+        number, metrics = report["generation"], _metrics(report, child)
+        self.client.log_batch(parent.info.run_id, metrics)
+        self.client.log_batch(child.info.run_id, metrics, [*params, Param("generation", str(number))])
+        self._upload(child, self.layout.profile_table(number).parent, "metrics")
+        seconds = sum(report[stage].get("seconds", 0) for stage in GENERATION_STAGES)
+        self.client.set_terminated(child.info.run_id, end_time=child.info.start_time + int(1000 * seconds))
+
+    def _register(self, run: Run, generation: int) -> None:
+        """Point the alias at this champion; the same bytes are registered only once."""
+        file = self.layout.champion(generation)
+        md5 = file_hash(file)
+        if not self.client.search_registered_models(f"name = '{self.name}'"):
+            self.client.create_registered_model(self.name, description="Every published champion, as ONNX.")
+        if known := self.client.search_model_versions(f"name = '{self.name}' and tags.md5 = '{md5}'"):
+            model = known[0]
+        else:
+            with TemporaryDirectory() as folder:
+                shutil.copyfile(file, Path(folder, file.name))
+                card = Model().add_flavor("onnx", data=file.name, onnx_version=version("onnx"))
+                card.save(Path(folder, "MLmodel"))
+                self._upload(run, Path(folder), ALIAS)
+            source, tags = f"{run.info.artifact_uri}/{ALIAS}", {"md5": md5, "generation": generation}
+            model = self.client.create_model_version(self.name, source, run.info.run_id, tags)
+        self.client.set_registered_model_alias(self.name, ALIAS, model.version)
+
+    def _experiment(self) -> str:
+        experiment = self.client.get_experiment_by_name(self.name)
+        if experiment is None:
+            # The tag picks the UI's view of the experiment: training, not language models.
+            tags = {"mlflow.experimentKind": "custom_model_development"}
+            return self.client.create_experiment(self.name, PROXIED + self.name if self.local else None, tags)
+        if experiment.lifecycle_stage == "deleted":
+            self.client.restore_experiment(experiment.experiment_id)
+        return experiment.experiment_id
+
+    def _all_runs(self) -> Iterator[Run]:
+        page = self.client.search_runs([self.experiment])
+        yield from page
+        while page.token:
+            page = self.client.search_runs([self.experiment], page_token=page.token)
+            yield from page
+
+    def _run(self, key: str, name: str, tags: Mapping[str, str] = {}) -> Run:
+        tags = {"key": key, **tags}
+        return self.runs.get(key) or self.client.create_run(self.experiment, tags=tags, run_name=name)
+
+    def _upload(self, run: Run, folder: Path, name: str) -> None:
+        if self.local:  # no server runs to resolve a proxied location
+            place = run.info.artifact_uri.removeprefix(PROXIED)
+            shutil.copytree(folder, self.layout.mlruns / "artifacts" / place / name, dirs_exist_ok=True)
+        else:
+            self.client.log_artifacts(run.info.run_id, str(folder), name)
+
+
+def _metrics(report: Report, run: Run) -> list[Metric]:
+    """The timestamp is fixed, since MLflow drops only exact repeats."""
+    return [
+        Metric(re.sub(r"[^\w/. -]", "_", name), value, run.info.start_time, report["generation"])
+        for name, value in _flat(report, "/")
+        if isinstance(value, int | float)
+    ]
+
+
+def _flat(tree: Mapping[str, Any], separator: str) -> Iterator[tuple[str, Any]]:
+    for name, value in tree.items():
+        if isinstance(value, Mapping):
+            yield from ((f"{name}{separator}{inner}", leaf) for inner, leaf in _flat(value, separator))
+        else:
+            yield name, value
