@@ -1,0 +1,62 @@
+# Every setting of the pipeline. `dvc repro` reruns the stages that read a changed one.
+
+game: loveca                      # the game to learn
+seed: 1                           # every deal and every weight follows from it
+threads: 0                        # for playing; 0 is all cores. Changes no result, so it reruns nothing
+cards: [data/demo/cards.json]     # card lists; later ones add to earlier ones
+decks: data/demo/decks            # a folder; self-play covers every pairing of its decks
+
+# The size of the network.
+network:
+  embedding: 16                   # numbers that describe one card
+  width: 256                      # units in each hidden layer
+  depth: 2                        # hidden layers
+
+# The newest model plays itself.
+selfplay:
+  games: 2048                     # games in each generation
+  games_per_shard: 256            # games in each Parquet file
+  search: gumbel                  # gumbel or puct
+  sims: 16                        # simulations for each choice
+  neural_weight: 1.0              # a leaf's value: 1 the network's, 0 the heuristic's
+  dirichlet_alpha: 0.3            # puct only: concentration of the noise at the root
+  dirichlet_fraction: 0.25        # puct only: share of the prior given to noise
+  temperature: 1.0                # puct only: 0 plays the most visited action, 1 draws by visits
+
+# Training goes on from the newest weights.
+train:
+  window: 2                       # generations of games to learn from
+  epochs: 2.0                     # passes over the window
+  batch_size: 512                 # positions in each step
+  learning_rate: 0.002            # the optimiser's step size
+  weight_decay: 0.0001            # pull of the weights towards zero
+  validation_share: 0.05          # share of the games that is never trained on
+  search_value_share: 0.5         # value target: 1 the search's value, 0 the outcome
+  threads: 2                      # torch's threads; their number changes the weights
+
+# The weights become an ONNX model.
+export:
+  tolerance: 0.001                # largest difference allowed between ONNX and torch
+
+# The new model meets the champion, then fixed agents.
+arena:
+  sims: 16                        # simulations for each choice
+  max_pairs: 512                  # most deals against the champion, each played from both seats
+  elo0: 0.0                       # the sequential test keeps the champion at this Elo gain
+  elo1: 35.0                      # and replaces it at this one
+  alpha: 0.05                     # chance of replacing wrongly
+  beta: 0.05                      # chance of keeping wrongly
+  opponents: [random, heuristic]  # fixed agents that rate each generation
+  rating_games: 400               # games against each of them; an even number
+
+# Self-play is timed part by part.
+profile:
+  games: 128                      # games to time
+
+# `penlight run --generations N` rewrites this table and `latest`.
+generations:
+  '1': {parent: 0}
+  '2': {parent: 1}
+  '3': {parent: 2}
+  '4': {parent: 3}
+latest: 4                         # the generation whose champion is published

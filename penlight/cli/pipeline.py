@@ -1,0 +1,109 @@
+"""The commands that make, run and show a workspace."""
+
+import json
+import os
+import shlex
+import signal
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+app = typer.Typer()
+
+
+@app.command()
+def init(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new or empty folder.")],
+    size: Annotated[str, typer.Option(metavar="ci|quick|full", help="How long to train.")] = "quick",
+    game: Annotated[str, typer.Option(help="The game to learn.")] = "loveca",
+    cards: Annotated[
+        list[Path] | None, typer.Option(metavar="FILE", help="A card list; repeat it to add later ones.")
+    ] = None,
+    decks: Annotated[Path | None, typer.Option(metavar="DIR", help="A folder of deck lists.")] = None,
+) -> None:
+    """Make a workspace to train in: on the demo pool, unless cards or decks are given."""
+    from penlight.workspace import init_workspace
+
+    with _failures_reported():
+        init_workspace(folder, size, game, cards or (), decks)
+    print(f"Made a {size} workspace. To train:\n\n    cd {shlex.quote(str(folder))}\n    penlight run")
+
+
+@app.command()
+def run(
+    generations: Annotated[
+        int | None, typer.Option(metavar="N", help="Generations wanted in all; finished ones are kept.")
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the summary as one JSON object.")] = False,
+) -> None:
+    """Train: run what is out of date, by `dvc repro`, then print a summary."""
+    from penlight.workspace import run_workspace
+
+    with _failures_reported():
+        summary = run_workspace(generations=generations)
+    if as_json:
+        print(json.dumps(summary))
+    else:
+        _print_summary(summary)
+
+
+@app.command()
+def ui() -> None:
+    """Show this workspace's runs in Prefect and MLflow, until Ctrl-C."""
+    import webbrowser
+
+    from penlight.flows.ui import serve_ui
+    from penlight.workspace import open_workspace
+
+    layout = open_workspace()
+    for stop in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        signal.signal(stop, signal.default_int_handler)
+    print("Starting Prefect and MLflow...", file=sys.stderr)
+    with suppress(KeyboardInterrupt), serve_ui(layout) as addresses:
+        for name, address in addresses.items():
+            print(f"{name + ':':<9}{address}", flush=True)
+            # With no screen, `webbrowser` would take over the terminal with a text browser.
+            if sys.platform == "darwin" or {"DISPLAY", "WAYLAND_DISPLAY", "BROWSER"} & os.environ.keys():
+                webbrowser.open(address)
+        print("Press Ctrl-C to stop.", file=sys.stderr)
+        while True:
+            signal.pause()
+
+
+@contextmanager
+def _failures_reported() -> Iterator[None]:
+    from penlight.workspace import PipelineError
+
+    try:
+        yield
+    except PipelineError as error:
+        print(f"error: {error}", file=sys.stderr)
+        raise typer.Exit(1) from None
+
+
+def _print_summary(summary: dict[str, Any]) -> None:
+    from rich import box
+    from rich.console import Console
+    from rich.table import Column, Table
+
+    opponents = list(summary["history"][-1]["arena"]["opponents"])
+    headers = ["Gen", "Games", "Sims/s", "vs champion", "Verdict", *(f"vs {name}" for name in opponents)]
+    table = Table(
+        *(Column(header, justify="right") for header in headers), box=box.SIMPLE_HEAD, padding=(0, 0, 0, 1)
+    )
+    for report in summary["history"]:
+        played, arena = report["selfplay"], report["arena"]
+        table.add_row(
+            str(report["generation"]),
+            f"{played['games']:,}",
+            f"{played['sims_per_s']:,.0f}",
+            f"{arena['score']:.0%} ({arena['score_low']:.0%}-{arena['score_high']:.0%})",
+            arena["verdict"],
+            *(f"{arena['opponents'][name]['score']:.1%}" for name in opponents),
+        )
+    Console(markup=False).print(table)
+    print(f"The champion is generation {summary['champion']}: {os.path.relpath(summary['model'])}")

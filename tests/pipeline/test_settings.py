@@ -1,0 +1,88 @@
+"""`params.yaml`: what is accepted, and how the rest is refused."""
+
+import re
+from pathlib import Path
+
+import pytest
+from ruamel.yaml import YAML
+
+from penlight.engine.errors import InputError
+from penlight.stages.layout import Layout
+from penlight.stages.settings import Settings, parse_settings, read_settings, read_yaml
+from penlight.templates import SIZES, sized_settings, workspace_files, write_workspace_files
+from penlight.workspace import set_generations
+
+CHECKOUT = Path(__file__).parents[2]
+
+
+@pytest.fixture
+def layout(tmp_path: Path) -> Layout:
+    write_workspace_files(tmp_path, sized_settings("ci"))
+    return Layout(tmp_path)
+
+
+@pytest.mark.parametrize("size", SIZES)
+def test_settings_survive_being_written(size: str, tmp_path: Path) -> None:
+    settings = sized_settings(size, cards=["カード #1, new.json", "true"], decks="my: decks")
+    write_workspace_files(tmp_path, settings)
+    assert parse_settings(read_yaml(tmp_path / "params.yaml"), tmp_path) == settings
+
+
+def test_the_checkout_is_what_make_config_writes() -> None:
+    files = workspace_files(sized_settings("quick"))
+    for name in ("params.yaml", "dvc.yaml", ".dvcignore", ".dvc/plots/elo.json"):
+        assert (CHECKOUT / name).read_text(encoding="utf-8") == files[name], name
+
+
+def test_every_setting_but_threads_is_some_stages_param() -> None:
+    stages = YAML(typ="safe").load(CHECKOUT / "dvc.yaml")["stages"].values()
+    watched = {name for stage in stages for name in stage.get("do", stage)["params"]}
+    assert set(Settings.model_fields) - watched == {"threads", "generations"}
+
+
+def test_every_setting_is_in_the_manual() -> None:
+    manual = (CHECKOUT / "docs/pipeline.md").read_text(encoding="utf-8")
+    for name, value in Settings().model_dump().items():
+        section = isinstance(value, dict) and name != "generations"
+        for key in [f"{name}.{inner}" for inner in value] if section else [name]:
+            assert f"`{key}`" in manual
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("seed: 1\ntrain:\n  epoch: 3", "line 3: train.epoch: unknown setting; the nearest is train.epochs"),
+        ("batch_size: 64", "line 1: batch_size: unknown setting; the nearest is train.batch_size"),
+        ("selfplay:\n  games: true", "line 2: selfplay.games: should be a valid integer, not True"),
+        ("selfplay:\n  search: mcts", "line 2: selfplay.search: should be 'gumbel' or 'puct', not 'mcts'"),
+        ("selfplay:\n  neural_weight: 1.5", "line 2: selfplay.neural_weight: should be less than or equal"),
+        ("train:\n  epochs: .inf", "line 2: train.epochs: should be a finite number"),
+        ("arena:\n  elo0: 10\n  elo1: 5", "line 3: arena.elo1: must be above elo0"),
+        ("arena:\n  opponents: [random, random]", "line 2: arena.opponents: names an agent twice"),
+        ("cards: cards.json", "line 1: cards: should be a list"),
+        ("cards: []", "line 1: cards: should not be empty"),
+        ("seed: 1\nlatest: 99", "line 2: latest: is not in the table"),
+        ("generations:\n  '1': {parent: 1}", "line 1: generations: row 1 must be"),
+        ("seed: 1\nseed: 2", "line 2: found duplicate key"),
+        ("train:\n\tepochs: 1", "line 2: found character"),
+        ("", "expected settings"),
+    ],
+)
+def test_a_fault_is_named_with_its_line(text: str, message: str, layout: Layout) -> None:
+    layout.params.write_text(text)
+    with pytest.raises(InputError, match=rf"params\.yaml[,:] {re.escape(message)}"):
+        read_settings(layout.params)
+
+
+def test_a_file_saved_on_windows_reads_the_same(layout: Layout) -> None:
+    before = read_settings(layout.params)
+    layout.params.write_text(layout.params.read_text(), encoding="utf-8-sig", newline="\r\n")
+    assert read_settings(layout.params) == before
+
+
+def test_setting_the_generations_changes_nothing_else(layout: Layout) -> None:
+    before = layout.params.read_text()
+    set_generations(layout, 11)
+    assert len(read_settings(layout.params).generations) == read_settings(layout.params).latest == 11
+    set_generations(layout, sized_settings("ci").latest)
+    assert layout.params.read_text() == before
