@@ -1,0 +1,25 @@
+"""All that Penlight knows of Numba's insides.
+
+Jitted code comes in two kinds. An `inner` function is called by other jitted code only, on the CPU or
+on a GPU, so it may not allocate, recurse or copy slices. An `entry` is called from Python: it releases
+the GIL and is cached on disk. A `generic` function has one implementation per record type.
+"""
+
+from penlight.engine.jit.functions import Array, Record, entry, generic, implements, inner, record
+from penlight.engine.jit.intrinsics import clear_record, copy_record, count, highest, lowest, ticks
+
+__all__ = [
+    "Array",
+    "Record",
+    "clear_record",
+    "copy_record",
+    "count",
+    "entry",
+    "generic",
+    "highest",
+    "implements",
+    "inner",
+    "lowest",
+    "record",
+    "ticks",
+]

@@ -1,0 +1,91 @@
+"""The disk cache of compiled entries.
+
+Numba's own cache watches only the file of the entry, and so runs stale code after a callee or a constant
+in another file changes. Here an entry is filed under a hash of everything that it can reach.
+"""
+
+import functools
+import hashlib
+import os
+import pickle
+import sys
+from collections.abc import Callable, Iterator
+from enum import EnumMeta
+from pathlib import Path
+from typing import Any
+
+import numba
+import numpy as np
+import platformdirs
+from numba.core import caching, serialize
+
+IMPLEMENTATIONS: dict[Callable[..., Any], dict[Any, Callable[..., Any]]] = {}
+"""Each jitted function's code by record type, or under None if it serves all types."""
+
+
+def cache_folder() -> Path:
+    """Return where compiled code and compiled cards are kept. It is safe to delete."""
+    return Path(os.environ.get("PENLIGHT_CACHE") or platformdirs.user_cache_dir("penlight"))
+
+
+def store(path: Path, content: bytes) -> None:
+    """Write a cache file so that a process beside this one sees all of it or nothing."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_suffix(f".{os.getpid()}.partial")
+    partial.write_bytes(content)
+    partial.replace(path)
+
+
+class EntryCache(caching.NullCache):
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self._function = function
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        context.refresh()
+        path = self._path(signature, context)
+        if not path.exists():
+            _announce_compiling()
+            return None
+        return numba.core.compiler.CompileResult._rebuild(context, *pickle.loads(path.read_bytes()))
+
+    def save_overload(self, signature: Any, result: Any) -> None:
+        store(self._path(signature, result.target_context), serialize.dumps(result._reduce()))
+
+    def _path(self, signature: Any, context: Any) -> Path:
+        records = {None, *(getattr(argument, "dtype", None) for argument in signature)}
+        facts = (
+            sys.version,
+            numba.__version__,
+            numba.config.BOUNDSCHECK,
+            context.codegen().magic_tuple(),
+            [source.read_bytes() for source in sorted(Path(__file__).parent.glob("*.py"))],
+            [argument.name for argument in signature],
+            list(_reachable(self._function, records, set())),
+        )
+        digest = hashlib.sha256(repr(facts).encode()).hexdigest()[:24]
+        return cache_folder() / "jit" / f"{self._function.__name__}-{digest}.nbc"
+
+
+def _reachable(function: Any, records: set[Any], seen: set[Any]) -> Iterator[Any]:
+    """Yield the code of `function`, and the value or code of each global that it names."""
+    if function in seen:
+        return
+    seen.add(function)
+    code = function.__code__
+    yield code.co_code, code.co_consts, code.co_names
+    for value in (function.__globals__.get(name) for name in code.co_names):
+        if isinstance(value, EnumMeta):
+            yield [*value.__members__.items()]
+        elif isinstance(value, np.ndarray):
+            yield value.tolist()
+        elif isinstance(value, int | float | tuple | np.number):
+            yield value
+        elif callable(value):
+            for type_, callee in IMPLEMENTATIONS.get(value, {}).items():
+                if type_ in records:
+                    yield from _reachable(callee, records, seen)
+
+
+@functools.cache
+def _announce_compiling() -> None:
+    print("Compiling the engine for this machine. This happens once, within two minutes.", file=sys.stderr)

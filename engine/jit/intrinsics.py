@@ -1,0 +1,76 @@
+"""Machine operations that Python has no word for. Each serves the CPU and the GPU alike."""
+
+from typing import Any
+
+from llvmlite import ir
+from numba.core import cgutils, types
+from numba.extending import intrinsic
+
+_WORD = ir.IntType(64)
+_ZERO_IS_DEFINED = ir.Constant(ir.IntType(1), 0)
+
+
+@intrinsic
+def count(_typing: Any, mask: Any) -> Any:
+    """Return the number of set bits."""
+    return types.int64(types.int64), lambda _, builder, __, args: builder.ctpop(args[0])
+
+
+@intrinsic
+def lowest(_typing: Any, mask: Any) -> Any:
+    """Return the index of the lowest set bit, or 64."""
+    return types.int64(types.int64), lambda _, builder, __, args: builder.cttz(args[0], _ZERO_IS_DEFINED)
+
+
+@intrinsic
+def highest(_typing: Any, mask: Any) -> Any:
+    """Return the index of the highest set bit, or -1."""
+
+    def emit(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        return builder.sub(_WORD(63), builder.ctlz(args[0], _ZERO_IS_DEFINED))
+
+    return types.int64(types.int64), emit
+
+
+@intrinsic
+def ticks(_typing: Any) -> Any:
+    """Read the processor's own clock."""
+
+    def emit(_context: Any, builder: Any, _signature: Any, _args: Any) -> Any:
+        clock = cgutils.get_or_insert_function(
+            builder.module, ir.FunctionType(_WORD, []), "llvm.readcyclecounter"
+        )
+        return builder.call(clock, [])
+
+    return types.int64(), emit
+
+
+@intrinsic
+def copy_record(_typing: Any, target: Any, source: Any) -> Any:
+    """Copy a record in the widest units that its size allows: on CUDA, assignment goes byte by byte."""
+
+    def emit(_context: Any, builder: Any, _signature: Any, args: Any) -> None:
+        unit, units = _units(target)
+        to, from_ = (builder.bitcast(pointer, unit.as_pointer()) for pointer in args)
+        with cgutils.for_range(builder, _WORD(units)) as loop:
+            builder.store(builder.load(builder.gep(from_, [loop.index])), builder.gep(to, [loop.index]))
+
+    return (types.void(target, source), emit) if target == source else None
+
+
+@intrinsic
+def clear_record(_typing: Any, target: Any) -> Any:
+    """Set every field of a record to zero."""
+
+    def emit(_context: Any, builder: Any, _signature: Any, args: Any) -> None:
+        unit, units = _units(target)
+        to = builder.bitcast(args[0], unit.as_pointer())
+        with cgutils.for_range(builder, _WORD(units)) as loop:
+            builder.store(unit(0), builder.gep(to, [loop.index]))
+
+    return types.void(target), emit
+
+
+def _units(record_type: Any) -> tuple[Any, int]:
+    width = record_type.dtype.alignment
+    return ir.IntType(8 * width), record_type.size // width
