@@ -2,6 +2,9 @@ from pathlib import Path
 
 import pytest
 
+from penlight.engine.cards.sources import load_cards
+from penlight.engine.games.loveca import load_game
+
 
 @pytest.fixture(scope="session")
 def loveca_data() -> Path:
@@ -10,3 +13,18 @@ def loveca_data() -> Path:
     if not (folder / "cards.json").is_file():
         pytest.skip("the official card data is not in ../shared/loveca")
     return folder
+
+
+@pytest.fixture(scope="session")
+def real_cards(loveca_data):
+    return load_cards(loveca_data / "cards.json")
+
+
+@pytest.fixture(scope="session")
+def real_game(loveca_data):
+    return load_game([loveca_data / "cards.json"], [loveca_data / "decks"])
+
+
+@pytest.fixture(scope="session")
+def demo_game():
+    return load_game()

@@ -1,0 +1,143 @@
+"""The main phase (7.7): playing members and activated abilities."""
+
+from penlight.engine.bits import has, pop
+from penlight.engine.cards.bytecode import AREAS, Energy, Event, Prompt, Stat, Zone
+from penlight.engine.games.loveca.abilities import functions
+from penlight.engine.games.loveca.actions import (
+    PASS,
+    SPOTS,
+    Baton,
+    Verb,
+    ability_action,
+    ask,
+    card_action,
+    offer,
+    second_partner_area,
+    split_action,
+)
+from penlight.engine.games.loveca.modifiers import stat_of, total_of
+from penlight.engine.games.loveca.quantities import areas_of, areas_without, members_in
+from penlight.engine.games.loveca.stage import debut
+from penlight.engine.games.loveca.state import EMPTY, MAIN_ACTION_CAP, card_of, copies, dereference
+from penlight.engine.games.loveca.vm import begin_ability, move_energy
+from penlight.engine.games.loveca.zones import move_cards, refresh_below, reveal
+from penlight.engine.jit import Record, inner, lowest
+
+_NO_BATON = -1000
+
+
+@inner
+def _baton_value(pool: Record, player: Record, area: int) -> int:
+    """Return what a baton touch with the member in `area` saves; far below zero if there can be none."""
+    slot = player.members[area]
+    if (
+        slot == EMPTY
+        or has(player.zones[Zone.ENTERED], slot)
+        or stat_of(pool, player, slot, Stat.NO_BATON_TOUCH)
+    ):
+        return _NO_BATON
+    return stat_of(pool, player, slot, Stat.COST)
+
+
+@inner
+def _offer_plays(s: Record, pool: Record, player: Record) -> None:
+    energy = player.energy[Energy.ACTIVE]
+    unlocked = areas_without(player, Zone.ENTERED)
+    saves = (_baton_value(pool, player, 0), _baton_value(pool, player, 1), _baton_value(pool, player, 2))
+    cards = player.zones[Zone.HAND] & player.zones[Zone.MEMBERS] if unlocked else 0
+    while cards:
+        slot = lowest(cards)
+        cards &= ~copies(player, slot)
+        cost = stat_of(pool, player, slot, Stat.COST)
+        batons = Baton.ALSO_PREVIOUS if stat_of(pool, player, slot, Stat.DOUBLE_BATON_TOUCH) else Baton.ONE
+        play = card_action(s, Verb.PLAY, s.current, slot, 0)
+        for area in range(AREAS):
+            if cost <= energy and has(unlocked, area):
+                offer(s, play + area)
+            for baton in range(Baton.ONE, batons + 1 if cost > 0 else 0):  # 9.6.2.3.2
+                second = 0 if baton == Baton.ONE else saves[second_partner_area(area, baton)]
+                if cost - saves[area] - second <= energy:
+                    offer(s, play + area + AREAS * baton)
+
+
+@inner
+def _offer_abilities(s: Record, pool: Record, player: Record, slot: int) -> None:
+    card = card_of(pool, player, slot)
+    for ordinal in range(card.ability_count):
+        if functions(s, pool, s.current, slot, card.first_ability + ordinal, Event.ACTIVATED, 0):
+            offer(s, ability_action(s, Verb.ACTIVATE, s.current, slot, ordinal))
+
+
+@inner
+def _offer_activations(s: Record, pool: Record, player: Record) -> None:
+    areas = areas_of(player, player.activated_in_play)
+    while areas:
+        area, areas = pop(areas)
+        _offer_abilities(s, pool, player, player.members[area])
+    for zone in (Zone.HAND, Zone.WAITING_ROOM):
+        cards = player.activated_elsewhere & player.zones[zone]
+        while cards:
+            _offer_abilities(s, pool, player, lowest(cards))
+            cards &= ~copies(player, lowest(cards))
+
+
+@inner
+def offer_main_actions(s: Record, pool: Record) -> None:
+    ask(s, s.current, Prompt.MAIN)
+    if s.main_actions < MAIN_ACTION_CAP:  # Or a losing player could void the game by looping.
+        _offer_plays(s, pool, s.players[s.current])
+        _offer_activations(s, pool, s.players[s.current])
+    offer(s, PASS)
+
+
+@inner
+def card_in_hand(player: Record, card: int) -> int:
+    return lowest(player.zones[Zone.HAND] & copies(player, dereference(card)[1]))
+
+
+@inner
+def baton_partners(player: Record, option: int) -> int:
+    area, baton = option % AREAS, option // AREAS
+    return members_in(player, 1 << area | 1 << second_partner_area(area, baton)) if baton else 0
+
+
+@inner
+def price(pool: Record, player: Record, slot: int, partners: int) -> int:
+    return max(0, stat_of(pool, player, slot, Stat.COST) - total_of(pool, player, partners, Stat.COST))
+
+
+@inner
+def _play_member(s: Record, pool: Record, card: int, option: int) -> None:
+    """Play a member from the hand (9.6.2)."""
+    player = s.players[s.current]
+    slot, partners = card_in_hand(player, card), baton_partners(player, option)
+    move_energy(player, Energy.ACTIVE, Energy.WAITED, price(pool, player, slot, partners))
+    if partners:
+        move_cards(s, pool, s.current, 1 << slot, Zone.RESOLUTION, 0)
+        move_cards(s, pool, s.current, partners, Zone.WAITING_ROOM, 1 << slot)
+        refresh_below(s, s.current, 1)
+    debut(s, pool, s.current, slot, option % AREAS, False, partners)
+
+
+@inner
+def _activate(s: Record, pool: Record, card: int, option: int) -> None:
+    player, first = s.players[s.current], dereference(card)[1]
+    spot, index = option % SPOTS, card_of(pool, player, first).first_ability + option // SPOTS
+    if spot < AREAS:
+        slot = player.members[spot] + 0
+    else:
+        slot = lowest(player.zones[pool.abilities[index].zone] & copies(player, first))
+    begin_ability(s, pool, s.current, slot, index, 0)
+    reveal(s, s.current, 1 << slot)
+
+
+@inner
+def take_main_action(s: Record, pool: Record, action: int) -> None:
+    verb, card, option = split_action(action)
+    s.main_actions += 1
+    if verb == Verb.PLAY:
+        _play_member(s, pool, card, option)
+    elif verb == Verb.ACTIVATE:
+        _activate(s, pool, card, option)
+    else:
+        s.passed = True

@@ -1,0 +1,90 @@
+"""Members on the stage: debuts, moves between areas, and the rule processes that tidy up (10.x)."""
+
+from penlight.engine.bits import pop
+from penlight.engine.cards.bytecode import AREAS, FORMATIONS, Energy, Event, Zone
+from penlight.engine.games.contract import Status
+from penlight.engine.games.loveca.abilities import raise_event
+from penlight.engine.games.loveca.state import EMPTY, WINNING_LIVES
+from penlight.engine.games.loveca.zones import discard, move_cards, refresh_below
+from penlight.engine.jit import Record, count, inner, lowest
+
+
+@inner
+def _cards_under(player: Record, area: int) -> int:
+    cards, rest = 0, player.zones[Zone.UNDER_MEMBER]
+    while rest:
+        slot, rest = pop(rest)
+        cards |= (player.last_area[slot] == area) << slot
+    return cards
+
+
+@inner
+def debut(s: Record, pool: Record, owner: int, slot: int, area: int, waited: bool, partners: int) -> None:
+    """Put a member in an area. Whatever was there stays until the next check timing (10.4, Q141)."""
+    player = s.players[owner]
+    card = 1 << slot
+    if player.members[area] != EMPTY:
+        player.zones[Zone.OUTGOING] |= 1 << player.members[area]
+        s.untidy = True
+    player.zones[Zone.OUTGOING] |= _cards_under(player, area)
+    move_cards(s, pool, owner, card, Zone.STAGE, 0)
+    player.members[area], player.last_area[slot] = slot, area
+    player.zones[Zone.ENTERED] |= card
+    player.zones[Zone.WAITED] |= card if waited else 0
+    player.zones[Zone.BATON_TOUCHED] |= card if partners else 0
+    for index in range(s.pending_count):
+        trigger = s.pending[index]
+        trigger.source_is_new |= trigger.master == owner and trigger.source == slot
+    raise_event(s, pool, Event.DEBUT, owner, card, partners)
+    refresh_below(s, owner, 1)
+
+
+@inner
+def rearrange(s: Record, pool: Record, owner: int, formation: int) -> None:
+    """Move all of a player's members at once. Only those whose area changes have moved (11.11)."""
+    player = s.players[owner]
+    before = (player.members[0], player.members[1], player.members[2])
+    moved = 0
+    for area in range(AREAS):
+        player.members[FORMATIONS[formation][area]] = before[area]
+        if before[area] != EMPTY and FORMATIONS[formation][area] != area:
+            moved |= 1 << before[area]
+    following = moved | player.zones[Zone.UNDER_MEMBER]
+    while following:
+        slot, following = pop(following)
+        player.last_area[slot] = FORMATIONS[formation][player.last_area[slot]]
+    player.zones[Zone.MOVED] |= moved
+    raise_event(s, pool, Event.MOVED, owner, moved, 0)
+
+
+@inner
+def change_position(s: Record, pool: Record, owner: int, slot: int, area: int) -> None:
+    """Swap a member with whatever is in another area (11.10)."""
+    source = s.players[owner].last_area[slot]
+    for formation in range(len(FORMATIONS)):
+        if FORMATIONS[formation][source] == area != source == FORMATIONS[formation][area]:
+            rearrange(s, pool, owner, formation)
+
+
+@inner
+def _misplaced(player: Record) -> int:
+    cards = player.zones[Zone.OUTGOING] | player.zones[Zone.RESOLUTION]
+    for area in range(AREAS):
+        if player.members[area] == EMPTY:
+            cards |= _cards_under(player, area)
+    return cards | player.zones[Zone.LIVE] & player.zones[Zone.MEMBERS]
+
+
+@inner
+def run_rule_processes(s: Record, pool: Record) -> None:
+    winners = 0
+    for turn in range(2):
+        owner = s.leader ^ turn
+        player = s.players[owner]
+        discard(s, pool, owner, _misplaced(player))
+        player.energy[Energy.DECK] += player.energy[Energy.STRAY]
+        player.energy[Energy.STRAY] = 0
+        winners |= (count(player.zones[Zone.SUCCESS]) >= WINNING_LIVES) << owner
+    s.untidy = False
+    if winners:
+        s.status = Status.DRAWN if count(winners) == 2 else Status.WON_BY_0 + lowest(winners)
