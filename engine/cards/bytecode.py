@@ -69,6 +69,7 @@ class Who(IntEnum):
     ACTOR = 3  # Whoever carries out the instruction: the master, unless ACT_AS says otherwise.
     ACTIVE_PLAYER = 4
     OTHER_PLAYER = 5
+    EITHER = 6  # Only in a parse: a condition has to hold for one player or the other.
 
 
 class Stat(IntEnum):

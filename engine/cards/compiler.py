@@ -22,7 +22,6 @@ from penlight.engine.cards.bytecode import (
     Op,
     Operand,
     Stat,
-    Zone,
 )
 from penlight.engine.cards.catalog import Catalog
 from penlight.engine.cards.language.abilities import parse_ability
@@ -37,7 +36,7 @@ from penlight.engine.errors import InputError
 @dataclass
 class CompiledCard:
     programs: list[tuple[t.Ability, Program]] = field(default_factory=list)
-    innate: list[t.Innate | t.CountsAs] = field(default_factory=list)
+    innate: list[t.Effect] = field(default_factory=list)
 
 
 def parse_card(card: PrintedCard) -> list[t.Ability]:
@@ -45,18 +44,21 @@ def parse_card(card: PrintedCard) -> list[t.Ability]:
     return [parse_ability(text) for text in split_abilities(normalise(card.text))]
 
 
+def is_innate(ability: t.Ability) -> bool:
+    """Test for a constant that is a plain property of the card, and so needs no code."""
+    plain = ability == t.Ability((Event.CONSTANT,), ability.effects)
+    return plain and all(isinstance(effect, t.Innate | t.CountsAs) for effect in ability.effects)
+
+
 def compile_card(card: PrintedCard) -> CompiledCard:
     if card.problem:
         raise t.Unsupported(card.problem)
     compiled = CompiledCard()
     for ability in parse_card(card):
-        match ability:
-            case t.Ability(effects=(t.Innate() | t.CountsAs() as innate,)) if ability == t.Ability(
-                (Event.CONSTANT,), (innate,)
-            ):
-                compiled.innate.append(innate)
-            case _:
-                compiled.programs.append((ability, lower(ability)))
+        if is_innate(ability):
+            compiled.innate += ability.effects
+        else:
+            compiled.programs.append((ability, lower(ability, card.kind == Kind.LIVE)))
     if len(compiled.programs) > MAX_ABILITIES_PER_CARD or len(card.names) > NAMES_PER_CARD:
         raise t.Unsupported(f"more than {MAX_ABILITIES_PER_CARD} abilities or {NAMES_PER_CARD} names")
     return compiled
@@ -121,7 +123,7 @@ class _Linker:
         for innate in compiled.innate:
             if isinstance(innate, t.CountsAs):
                 units += innate.units
-            else:
+            elif isinstance(innate, t.Innate):
                 stats[innate.stat] = 1
         row["is_live"] = is_live
         row["groups"] = sum({1 << self._tag(group) for group in card.groups})
@@ -132,7 +134,7 @@ class _Linker:
             row["name_groups"][: len(card.groups)] = [self._tag(group) for group in card.groups]
         row["first_ability"], row["ability_count"] = len(self.abilities), len(compiled.programs)
         for ability, program in compiled.programs:
-            row["events"] |= self._add_ability(ability, program, Zone.LIVE if is_live else Zone.STAGE)
+            row["events"] |= self._add_ability(ability, program)
 
     def add_name_parts(self, row: np.void, card: PrintedCard) -> None:
         parts = [index for part, index in self.names.items() if index and any(part in n for n in card.names)]
@@ -140,9 +142,8 @@ class _Linker:
             raise InputError(f"the name of {card.number} contains more than {NAME_PARTS} other names")
         row["name_parts"][: len(parts)] = parts
 
-    def _add_ability(self, ability: t.Ability, program: Program, home: Zone) -> int:
+    def _add_ability(self, ability: t.Ability, program: Program) -> int:
         events = sum(1 << event for event in ability.events)
-        zone = Zone.WAITING_ROOM if Event.LEFT_STAGE in ability.events else ability.zone or home
         guard = self._place(program.guard) if program.guard else NO_GUARD
         self.abilities.append(
             (
@@ -150,7 +151,7 @@ class _Linker:
                 self._place(program.body),
                 program.does,
                 events,
-                zone,
+                program.zone,
                 ability.areas,
                 ability.limit,
                 program.layer,

@@ -74,7 +74,7 @@ class Scene:
     def _set(self, key: str, value: str) -> None:
         if self._position:
             raise InputError("the setting comes before any action or check")
-        if key == "turn" and re.fullmatch(r"\d{1,2}", value):
+        if key == "turn" and re.fullmatch(r"\d{1,3}", value):
             self._turn = int(value)
         elif key == "first" and value in PLAYERS:
             self._leader = PLAYERS.index(value)

@@ -24,6 +24,7 @@ from penlight.engine.cards.tree import (
     Node,
     Not,
     Number,
+    Or,
     Read,
     Role,
     Those,
@@ -134,7 +135,15 @@ def per_colour(cards: Cards, colours: tuple[Colour, ...]) -> Number:
 
 @reader
 def condition(*tests: Condition) -> Condition:
+    tests = tuple(map(_for_either_player, tests))
     return tests[0] if len(tests) == 1 else And(tests)
+
+
+def _for_either_player(test: Condition) -> Condition:
+    def of(who: Who) -> Condition:
+        return rewrite(test, lambda node: who if node is Who.EITHER else node)
+
+    return test if of(Who.MASTER) == test else Or((of(Who.MASTER), of(Who.OPPONENT)))
 
 
 @reader

@@ -161,6 +161,8 @@ class Discourse:
 
     def _resolved(self, tree: Any) -> Any:
         def resolve(node: Any) -> Any:
+            if node is Who.EITHER:
+                return Who.BOTH
             if isinstance(node, AllOf):
                 return AnyOf(node.options)
             if self._antecedent and isinstance(node, tuple) and {Those(), Those(Role.PILE)} & set(node):

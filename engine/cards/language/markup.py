@@ -50,6 +50,14 @@ def normalise(text: str) -> str:
     return "".join(text.split())
 
 
+def has_ability(text: str) -> bool:
+    """Test whether a text is more than a reminder."""
+    try:
+        return bool(normalise(text))
+    except Unsupported:
+        return True
+
+
 def _icon(known: dict[str, str], match: re.Match[str]) -> str:
     if match[1] not in known:
         raise Unsupported(f"unknown icon {match[0]}")

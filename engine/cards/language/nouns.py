@@ -62,7 +62,7 @@ class AllOf(Node):
 
 
 READERS.update(zone=_ZONES.get, noun=_NOUNS.get, trait=_TRAITS.get, marker=as_is, heart_kind=as_is)
-means(master=Who.MASTER, opponent=Who.OPPONENT, actor=Who.ACTOR, both=Who.BOTH, either=Who.BOTH)
+means(master=Who.MASTER, opponent=Who.OPPONENT, actor=Who.ACTOR, both=Who.BOTH, either=Who.EITHER)
 means(
     this=THIS, rest=(Those(Role.REST),), among_pile=(Those(Role.PILE),), other=(Except(THIS),), no_filter=()
 )

@@ -14,25 +14,28 @@ class Program:
 
     guard: tuple[Instruction, ...]
     body: tuple[Instruction, ...]
+    zone: Zone
     does: int
     layer: int
 
 
-def lower(ability: t.Ability) -> Program:
+def lower(ability: t.Ability, is_live: bool) -> Program:
     if ability.cost and Event.CONSTANT in ability.events:
         raise t.Unsupported("a constant ability has no cost")
-    return Program(_guard(ability), _body(ability), _outline(ability), _layer(ability))
+    home = Zone.WAITING_ROOM if Event.LEFT_STAGE in ability.events else Zone.LIVE if is_live else Zone.STAGE
+    home = ability.zone or home
+    return Program(_guard(ability, home), _body(ability, home), home, _outline(ability), _layer(ability))
 
 
 def _paying(code: EffectLowering, paying: bool) -> None:
     code.paying, code.default_stage = paying, Who.ACTOR if paying else Who.BOTH
 
 
-def _guard(ability: t.Ability) -> tuple[Instruction, ...]:
+def _guard(ability: t.Ability, home: Zone) -> tuple[Instruction, ...]:
     activated = Event.ACTIVATED in ability.events
     if not (ability.only_if or (activated and ability.cost)):
         return ()
-    code, fail = EffectLowering(), Label()
+    code, fail = EffectLowering(home), Label()
     if ability.only_if:
         code.branch(ability.only_if, False, fail)
     if activated:
@@ -44,20 +47,30 @@ def _guard(ability: t.Ability) -> tuple[Instruction, ...]:
     return code.code()
 
 
-def _body(ability: t.Ability) -> tuple[Instruction, ...]:
-    code, end = EffectLowering(constant=Event.CONSTANT in ability.events), Label()
+def _body(ability: t.Ability, home: Zone) -> tuple[Instruction, ...]:
+    code, end = EffectLowering(home, constant=Event.CONSTANT in ability.events), Label()
     _paying(code, True)
     if ability.optional:
         code.effects((t.May(ability.cost),))
         code.branch(t.Did(), False, end)  # A refused ability was never played (Q227).
     elif Event.ACTIVATED not in ability.events:
         code.branch(code.possible(ability.cost), False, end)
-    if ability.limit:
-        code.emit(Op.SPEND_USE)
     if not ability.optional:
         code.effects(ability.cost)
     _paying(code, False)
-    code.effects(ability.effects)
+    effects = ability.effects
+    if (
+        ability.limit and not ability.cost and isinstance(effects[0], t.May)
+    ):  # Refusing it spends no use (Q233).
+        refused = Label()
+        code.effects(effects[:1])
+        code.branch(t.Did(), False, refused)
+        code.emit(Op.SPEND_USE)
+        code.place(refused)
+        effects = effects[1:]
+    elif ability.limit:
+        code.emit(Op.SPEND_USE)
+    code.effects(effects)
     code.place(end)
     code.emit(Op.END)
     return code.code()

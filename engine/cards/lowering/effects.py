@@ -51,8 +51,9 @@ def _would_turn(effect: t.Orient) -> t.Cards:
 
 
 class EffectLowering(PickLowering):
-    def __init__(self, constant: bool = False) -> None:
+    def __init__(self, home: Zone, constant: bool = False) -> None:
         super().__init__()
+        self.home = home
         self._constant = constant
         self._colour: int | None = None
 
@@ -103,9 +104,10 @@ class EffectLowering(PickLowering):
         self.effects(effect.then)
         if effect.otherwise:
             self.jump(end)
-            self.mentions = before
+            self.mentions = dict(before)
         self.place(otherwise)
         self.effects(effect.otherwise)
+        self.mentions |= before  # What a branch that may not have run spoke of hides nothing older.
         self.place(end)
 
     def _may(self, effect: t.May) -> None:
@@ -221,10 +223,9 @@ class EffectLowering(PickLowering):
     def _move(self, effect: t.Move) -> None:
         zone, prompt = _DESTINATIONS[effect.to]
         pick, source = effect.pick, self.zone_of(effect.pick.cards)
-        if source is not None:  # A card that has moved on since is out of reach.
-            pick = (
-                replace(pick, cards=(*pick.cards, t.In(Who.BOTH, source))) if self._is_pointer(pick) else pick
-            )
+        source = self.home if pick.cards == t.THIS else source
+        if source is not None and self._is_pointer(pick):  # A card that has moved on since is out of reach.
+            pick = replace(pick, cards=(*pick.cards, t.In(Who.BOTH, source)))
         cards = self.pick(pick, prompt, ordered=zone == Zone.DECK)
         if effect.reveal:
             self.emit(Op.REVEAL, cards)
@@ -238,9 +239,8 @@ class EffectLowering(PickLowering):
             self.mentions[Role.DISCARDED] = held(cards, zone)
 
     def _is_pointer(self, pick: t.Pick) -> bool:
-        return any(
-            isinstance(part, t.Those) and part.role not in (Role.PILE, Role.REST) for part in pick.cards
-        )
+        earlier = (part.role for part in pick.cards if isinstance(part, t.Those))
+        return pick.cards == t.THIS or bool(set(earlier) - {Role.PILE, Role.REST})
 
     def _orient(self, effect: t.Orient) -> None:
         pick = effect.pick

@@ -17,7 +17,7 @@ def _layered(pool: Record, player: Record, slot: int, stat: int, original: bool)
                 base = modifier.amount
             elif not original:
                 bonus += modifier.amount
-    return base + bonus if stat == Stat.SCORE else max(0, base + bonus)
+    return base + bonus if stat == Stat.SCORE or stat == Stat.TOTAL_SCORE else max(0, base + bonus)
 
 
 @inner

@@ -3,7 +3,7 @@
 The machine is resumable. An instruction that needs a player leaves its frame in the state and returns.
 """
 
-from penlight.engine.bits import pop
+from penlight.engine.bits import has, pop
 from penlight.engine.cards.bytecode import Expiry, Op, Prompt, Stat, Zone
 from penlight.engine.games.contract import Status
 from penlight.engine.games.loveca.abilities import change_stat, open_frame, update_constants
@@ -80,7 +80,7 @@ def _act_on_cards(s: Record, pool: Record, frame: Record, ins: Record, owner: in
 def _spend_use(s: Record, pool: Record, frame: Record) -> None:
     player = s.players[frame.master]
     ordinal = frame.ability - card_of(pool, player, frame.source).first_ability
-    if not frame.source_is_new:
+    if has(player.zones[pool.abilities[frame.ability].zone], frame.source) and not frame.source_is_new:
         modify(s, player, frame.source, Stat.USES + ordinal, 1, False, Expiry.TURN)
 
 
