@@ -12,18 +12,16 @@ from typing import Any
 from ruamel.yaml import YAML
 from ruamel.yaml.comments import CommentedMap
 
-import penlight.data
 from penlight.engine.errors import InputError
 from penlight.flows.environment import NO_CALLS_HOME
 from penlight.flows.link import link
 from penlight.flows.server import stop_if_unused
 from penlight.flows.tracking import sync
-from penlight.stages.layout import Layout
+from penlight.stages.layout import Layout, find_workspace
 from penlight.stages.publish import headline, read_history
 from penlight.stages.settings import generation_table, parse_settings, read_settings, read_yaml
 from penlight.templates import sized_settings, write_workspace_files
 
-DEMO = Path(penlight.data.__file__).parent
 DVC = (sys.executable, "-P", "-m", "dvc")
 
 GITIGNORE = """\
@@ -43,16 +41,6 @@ class PipelineError(RuntimeError):
     """git, DVC or a stage failed, for a reason that it has printed."""
 
 
-def find_workspace(start: Path = Path()) -> Layout | None:
-    """The workspace that `start` lies in."""
-    start = start.resolve()
-    for folder in (start, *start.parents):
-        pipeline = folder / "dvc.yaml"
-        if pipeline.is_file() and b"penlight.flows" in pipeline.read_bytes():
-            return Layout(folder)
-    return None
-
-
 def open_workspace(start: Path = Path()) -> Layout:
     if layout := find_workspace(start):
         return layout
@@ -67,6 +55,8 @@ def init_workspace(
     decks: Path | None = None,
 ) -> Layout:
     """Make a workspace with its own copy of the cards and decks, and commit it."""
+    from penlight.defaults import default_sources
+    from penlight.engine.cards.sources import DEMO_CARDS, DEMO_DECKS
     from penlight.engine.games.loveca import load_game
 
     if game != "loveca":
@@ -75,7 +65,9 @@ def init_workspace(
         raise InputError(f"{folder}: exists already, and is not an empty folder")
     if not shutil.which("git"):
         raise InputError("a workspace needs git, which is not on the PATH")
-    cards, decks = _sources(cards, decks)
+    if not (cards or decks):
+        cards, decks = [DEMO_CARDS], DEMO_DECKS
+    cards, (decks,) = default_sources(cards, [decks] if decks else [])
     copies = [Path("cards", name) for name in _distinct_names(cards)]
     settings = sized_settings(size, game=game, cards=copies, decks="decks")
     if not decks.is_dir():
@@ -139,20 +131,6 @@ def set_generations(layout: Layout, count: int) -> None:
     yaml = YAML()
     yaml.width = 4096
     yaml.dump(document, layout.params)
-
-
-def _sources(cards: Sequence[Path], decks: Path | None) -> tuple[Sequence[Path], Path]:
-    """Given only one of the two, take the other from the current workspace, the fetched list or the demo."""
-    from penlight.engine.cards.fetch import fetched_cards_path
-
-    if bool(cards) != bool(decks) and (layout := find_workspace()):
-        settings = read_settings(layout.params)
-        # The checkout's demo pool gives way to fetched cards.
-        if settings.cards != (DEMO / "cards.json",):
-            return cards or settings.cards, decks or settings.decks
-    if decks and not cards and fetched_cards_path().is_file():
-        cards = [fetched_cards_path()]
-    return cards or [DEMO / "cards.json"], decks or DEMO / "decks"
 
 
 def _distinct_names(files: Sequence[Path]) -> list[str]:

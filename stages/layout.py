@@ -75,3 +75,13 @@ class Layout:
     def reports(self) -> Path:
         """A folder: the metrics and plots that DVC compares between commits and experiments."""
         return self.root / "data/reports"
+
+
+def find_workspace(start: Path = Path()) -> Layout | None:
+    """The workspace that `start` lies in."""
+    start = start.resolve()
+    for folder in (start, *start.parents):
+        pipeline = folder / "dvc.yaml"
+        if pipeline.is_file() and b"penlight.flows" in pipeline.read_bytes():
+            return Layout(folder)
+    return None

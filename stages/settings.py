@@ -82,6 +82,11 @@ class Arena(Section):
     def _distinct(cls, opponents: tuple[str, ...]) -> tuple[str, ...]:
         if len(set(opponents)) < len(opponents):
             raise ValueError("names an agent twice")
+        if set(opponents) - {"random", "heuristic"}:  # The usual two need no slow import.
+            from penlight.engine.play.agents import Agent
+
+            for opponent in opponents:
+                Agent.parse(opponent)
         return opponents
 
 

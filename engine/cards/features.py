@@ -10,7 +10,7 @@ from penlight.engine.cards.bytecode import COLOURS, NO_GUARD, REGISTER, STATS, O
 from penlight.engine.cards.disassembler import instructions
 from penlight.engine.cards.pool import CardPool
 
-_LAYOUT = np.dtype(
+CARD_FEATURES = np.dtype(
     [
         ("is_member", "f4"),
         ("is_live", "f4"),
@@ -34,7 +34,7 @@ _TYPICAL[[Stat.COST, Stat.SCORE]] = 8, 4
 
 def card_features(pool: CardPool) -> np.ndarray:
     """Return [cards, features] float32, with all zeros for the blank card."""
-    rows = np.zeros(len(pool.cards), _LAYOUT)
+    rows = np.zeros(len(pool.cards), CARD_FEATURES)
     stats = pool.cards["stats"]
     rows["is_live"] = pool.cards["is_live"]
     rows["is_member"] = 1 - pool.cards["is_live"]

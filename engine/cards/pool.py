@@ -6,12 +6,14 @@ import zipfile
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from penlight.engine.cards.bytecode import ABILITY, CARD, INSTRUCTION
 from penlight.engine.cards.catalog import Catalog
 from penlight.engine.cards.decks import Deck, deck_problems
+from penlight.engine.cards.language.markup import has_ability
 from penlight.engine.cards.printed import Kind, PrintedCard
 from penlight.engine.cards.verifier import verify
 from penlight.engine.errors import InputError
@@ -49,6 +51,16 @@ class CardPool:
             for number in deck.cards
             if number in self.unsupported
         ]
+
+    def coverage(self) -> dict[str, Any]:
+        """Count the card numbers that have abilities, and those of them that can be played."""
+        with_ability = [card for card in self.catalog if card.kind != Kind.ENERGY and has_ability(card.text)]
+        return {
+            "with_ability": len(with_ability),
+            "playable": sum(card.number in self.rows for card in with_ability),
+            "scripted": 0,
+            "unsupported": [{"card": card, "reason": reason} for card, reason in self.unsupported.items()],
+        }
 
     def to_bytes(self) -> bytes:
         header = {

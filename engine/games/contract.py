@@ -100,12 +100,19 @@ def view_record(features: np.dtype, action_features: np.dtype, max_items: int, m
     return np.dtype(fields, align=True)
 
 
+def column_names(layout: np.dtype, prefix: str = "") -> list[str]:
+    """Name each number in a record, such as `mine.hearts.3`."""
+    if layout.names:
+        return [name for field in layout.names for name in column_names(layout[field], f"{prefix}{field}.")]
+    return [f"{prefix}{index}" for index in range(layout.shape[0])] if layout.shape else [prefix[:-1]]
+
+
 @dataclass(frozen=True)
 class Encoding:
     """The shape of a game's views, as a network needs it."""
 
-    view: np.dtype
-    bags: int
+    columns: dict[str, list[str]]
+    """The names of the `features`, `bags`, `action_features` and `item_features`, in order."""
     feature_scales: np.ndarray
     """[features] float32: factors that bring each feature to about unit size."""
     action_scales: np.ndarray
@@ -120,9 +127,14 @@ class Game(ABC):
 
     name: str
     state: np.dtype
+    view: np.dtype
     rules: np.ndarray
     """An array of one record."""
     setups: int
+
+    @property
+    def max_actions(self) -> int:
+        return self.state["actions"].shape[0]
 
     @property
     @abstractmethod

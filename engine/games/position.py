@@ -100,7 +100,7 @@ class Batch:
 
     def observe(self, players: Any = None) -> np.ndarray:
         """Return each game's view (see `contract.view_record`), by default for the player to act."""
-        views = np.zeros(len(self), self.game.encoding.view)
+        views = np.zeros(len(self), self.game.view)
         players = self.states["to_act"] if players is None else players
         self._run(kernels.observe_all, self._each(players, 2, "player"), views)
         return views
@@ -177,6 +177,7 @@ class Position:
     def find_action(self, text: str) -> Action:
         """Return the matching action, or of several the one that all the others only add words to."""
         found = self.matching_actions(text)
+        found = [a for a in found if _words(a.text) == _words(text)] or found
         found = [a for a in found if all(other.text.startswith(a.text) for other in found)] or found
         if len(found) != 1:
             listing = "; ".join(map(str, found or self.legal_actions())) or "there is none"

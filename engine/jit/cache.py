@@ -52,7 +52,8 @@ class EntryCache(caching.NullCache):
         store(self._path(signature, result.target_context), serialize.dumps(result._reduce()))
 
     def _path(self, signature: Any, context: Any) -> Path:
-        records = {None, *(getattr(argument, "dtype", None) for argument in signature)}
+        parts = [part for argument in signature for part in getattr(argument, "types", [argument])]
+        records = {None, *(getattr(part, "dtype", None) for part in parts)}
         facts = (
             sys.version,
             numba.__version__,

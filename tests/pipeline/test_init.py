@@ -6,14 +6,16 @@ from typing import Any
 
 import pytest
 
+from penlight.engine.cards.sources import DEMO_CARDS, DEMO_DECKS
 from penlight.engine.errors import InputError
+from penlight.stages.layout import find_workspace
 from penlight.stages.settings import read_settings
-from penlight.workspace import DEMO, find_workspace, init_workspace, run_workspace
+from penlight.workspace import init_workspace, run_workspace
 
 
 def test_cards_are_copied_and_kept_out_of_git(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(tmp_path / "no identity"))
-    layout = init_workspace(tmp_path / "w", "ci", cards=[DEMO / "cards.json"] * 2, decks=DEMO / "decks")
+    layout = init_workspace(tmp_path / "w", "ci", cards=[DEMO_CARDS] * 2, decks=DEMO_DECKS)
 
     assert [file.name for file in read_settings(layout.params).cards] == ["1-cards.json", "2-cards.json"]
     committed = subprocess.check_output(["git", "ls-tree", "--name-only", "HEAD"], cwd=layout.root, text=True)

@@ -9,11 +9,11 @@ import numpy as np
 
 from penlight.engine.cards.bytecode import MAX_DECKS, POOL
 from penlight.engine.cards.decks import Deck, read_deck, read_decks
-from penlight.engine.cards.features import card_features
+from penlight.engine.cards.features import CARD_FEATURES, card_features
 from penlight.engine.cards.pool import CardPool
 from penlight.engine.cards.sources import DEMO_DECKS, load_cards
 from penlight.engine.errors import InputError
-from penlight.engine.games.contract import Encoding, Game
+from penlight.engine.games.contract import Encoding, Game, column_names
 from penlight.engine.games.loveca import rules, views, words  # noqa: F401 (rules defines the contract)
 from penlight.engine.games.loveca.state import ENERGY_CARDS, STATE
 
@@ -23,6 +23,7 @@ class Loveca(Game):
 
     name = "loveca"
     state = STATE
+    view = views.VIEW
 
     def __init__(self, pool: CardPool, decks: Sequence[Deck]) -> None:
         if not 1 <= len(decks) <= MAX_DECKS:
@@ -54,8 +55,15 @@ class Loveca(Game):
 
     @cached_property
     def encoding(self) -> Encoding:
-        scales = views.FEATURE_SCALES, views.ACTION_SCALES
-        return Encoding(views.VIEW, len(views.Bag), *scales, card_features(self.pool), self.pool.numbers)
+        columns = {
+            "features": column_names(self.view["named"]),
+            "bags": [bag.name.lower() for bag in views.Bag],
+            "action_features": column_names(self.view["named_actions"].base),
+            "item_features": column_names(CARD_FEATURES),
+        }
+        return Encoding(
+            columns, views.FEATURE_SCALES, views.ACTION_SCALES, card_features(self.pool), self.pool.numbers
+        )
 
     def describe_action(self, state: np.void, action: int) -> str:
         return words.describe_action(self.pool, state, action)

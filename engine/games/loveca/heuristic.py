@@ -177,7 +177,7 @@ def _rate_pick(s: Record, pool: Record, action: int) -> float:
 def _rate_answer(s: Record, pool: Record, player: Record, option: int) -> float:
     match s.prompt:
         case Prompt.TURN_ORDER:
-            return float(option == GO_FIRST)
+            return 1.0 * (option == GO_FIRST)
         case Prompt.CONFIRM:
             does = pool.abilities[s.frames[s.depth - 1].ability].does
             loses_blades = has(does, Does.WAITS_OWN) and not has(does, Does.GAINS_CARDS)
@@ -194,7 +194,7 @@ def _rate_answer(s: Record, pool: Record, player: Record, option: int) -> float:
         case Prompt.MODE:
             return count(option) + 0.01 * option
         case Prompt.ENERGY_STATE:
-            return float(option == Energy.WAITED)
+            return 1.0 * (option == Energy.WAITED)
         case _:
             return 0.0
 

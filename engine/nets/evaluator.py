@@ -1,0 +1,75 @@
+"""Running an exported model with ONNX Runtime."""
+
+import json
+import os
+from pathlib import Path
+
+import numpy as np
+
+from penlight.engine.errors import InputError
+from penlight.engine.games.contract import Game
+from penlight.engine.jit import Array, entry
+from penlight.engine.nets.card import ModelCard
+from penlight.engine.nets.inputs import Inputs, write_inputs
+
+
+class Evaluator:
+    """A model, with the game's cards encoded once. Threads may share it."""
+
+    def __init__(self, path: Path, game: Game) -> None:
+        os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+        import onnxruntime
+
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = options.inter_op_num_threads = 1  # Games run in parallel instead.
+        options.enable_mem_pattern = False  # No two batches have the same shape.
+        options.log_severity_level = 4
+        try:
+            self._session = onnxruntime.InferenceSession(path.read_bytes(), options, ["CPUExecutionProvider"])
+        except OSError as error:
+            raise InputError(f"{path}: cannot be read: {error.strerror}") from None
+        except Exception as error:  # ONNX Runtime's errors share no narrower base.
+            raise InputError(f"{path}: not an ONNX model: {error}") from None
+        metadata = self._session.get_modelmeta().custom_metadata_map
+        self.card = ModelCard.read(json.loads(metadata.get("penlight", "{}")), path, game)
+        self._game, encoding = game, game.encoding
+        self._no_cards = encoding.item_features[:0]
+        self._embeddings = np.zeros((0, self.card.embedding), np.float32)
+        positions, actions, owners = self.new_inputs(0)[:3]
+        feed = {"cards": encoding.item_features, "positions": positions, "actions": actions, "owners": owners}
+        (self._embeddings,) = self._session.run(["embeddings"], feed)
+
+    def new_inputs(self, capacity: int) -> Inputs:
+        encoding, actions = self._game.encoding, capacity * self._game.max_actions
+        return (
+            np.empty((capacity, self.card.position_width), np.float32),
+            np.empty((actions, self.card.action_width), np.float32),
+            np.empty(actions, np.int64),
+            self._embeddings,
+            encoding.feature_scales,
+            encoding.action_scales,
+        )
+
+    def run(self, inputs: Inputs, rows: int, actions: int) -> list[np.ndarray]:
+        """Return values [rows] in [-1, 1] for each row's viewer, and logits [actions], both float32."""
+        feed = {
+            "cards": self._no_cards,
+            "positions": inputs[0][:rows],
+            "actions": inputs[1][:actions],
+            "owners": inputs[2][:actions],
+        }
+        return self._session.run(["values", "logits"], feed)
+
+    def evaluate(self, views: np.ndarray) -> list[np.ndarray]:
+        """Like `run`, for what `Batch.observe` returns. The logits of all views come end to end."""
+        inputs = self.new_inputs(len(views))
+        return self.run(inputs, len(views), _write_all(views, inputs))
+
+
+@entry
+def _write_all(views: Array, inputs: Inputs) -> int:
+    actions = 0
+    for row in range(len(views)):
+        write_inputs(views[row], inputs, row, actions)
+        actions += views[row].action_count
+    return actions

@@ -1,0 +1,142 @@
+"""Agents, named by short texts such as `heuristic` or `gumbel:model=champion.onnx,sims=64`."""
+
+import math
+from dataclasses import dataclass, field
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
+
+from penlight.engine.clock import new_clock
+from penlight.engine.errors import InputError
+from penlight.engine.games.contract import Game
+from penlight.engine.games.position import Action, Position
+from penlight.engine.nets.evaluator import Evaluator
+from penlight.engine.play.simple import SimplePlayer
+from penlight.engine.rng import derive_seed
+from penlight.engine.search.searcher import Searcher
+from penlight.engine.search.tree import Method
+
+MAX_SIMS = 1_000_000
+
+# Each agent's settings, with their defaults.
+_PUCT = {
+    "model": None,
+    "sims": 64,
+    "neural_weight": 1.0,
+    "c_init": 1.25,
+    "c_base": 19652.0,
+    "dirichlet_alpha": 0.3,
+    "dirichlet_fraction": 0.0,
+    "temperature": 0.0,
+    "worlds": 0,
+}
+_GUMBEL = {
+    "model": None,
+    "sims": 64,
+    "neural_weight": 1.0,
+    "considered": 16,
+    "c_visit": 50.0,
+    "c_scale": 0.1,
+    "least_spread": 1e-8,
+    "gumbel_noise": 0.0,
+    "worlds": 0,
+}
+KINDS: dict[str, dict[str, Any]] = {
+    "random": {},
+    "heuristic": {},
+    "uct": {"playouts": 200, "uct_weight": 0.4, "temperature": 0.0, "worlds": 0},
+    "puct": _PUCT,
+    "hybrid": _PUCT | {"neural_weight": 0.5},
+    "gumbel": _GUMBEL,
+}
+_METHODS = {"uct": Method.UCT, "puct": Method.PUCT, "hybrid": Method.PUCT, "gumbel": Method.GUMBEL}
+_RANGES = {
+    **dict.fromkeys(("neural_weight", "dirichlet_fraction"), (0, 1)),
+    **dict.fromkeys(("dirichlet_alpha", "c_base", "least_spread"), (1e-9, math.inf)),
+    **dict.fromkeys(("playouts", "considered"), (1, MAX_SIMS)),
+}
+
+
+class Suggestion(NamedTuple):
+    action: Action
+    value: float
+    """The expected result in [-1, 1] for the player to act; NaN where the agent has no opinion."""
+    visits: int
+
+
+class Player(Protocol):
+    """An agent's working memory, for one thread."""
+
+    def decide(self, states: np.ndarray, games: np.ndarray, seeds: np.ndarray) -> np.ndarray:
+        """Return a decision (see `decision_record`) for each of `states[games]`."""
+
+
+@dataclass(frozen=True)
+class Agent:
+    kind: str
+    settings: dict[str, Any]
+    _evaluators: dict[Game, Evaluator] = field(default_factory=dict, compare=False, repr=False)
+
+    @classmethod
+    def parse(cls, text: str, **defaults: Any) -> "Agent":
+        """Read `kind` or `kind:name=value,...`. Of `defaults`, those that this kind has stand in for its own."""
+        kind, _, given = (part.strip() for part in text.partition(":"))
+        if (known := KINDS.get(kind.lower())) is None:
+            raise InputError(f"unknown agent {kind!r}; choose from {', '.join(KINDS)}")
+        settings = {name: defaults.get(name, value) for name, value in known.items()}
+        for name, _, value in (pair.partition("=") for pair in filter(str.strip, given.split(","))):
+            name = name.strip().lower()
+            if name not in known:
+                nearest = "".join(
+                    f"; the nearest is {n}" for n in get_close_matches(name, known, n=1, cutoff=0)
+                )
+                raise InputError(f"agent {text!r}: {kind} has no setting {name!r}{nearest}")
+            settings[name] = value.strip()
+        settings = {name: _checked(text, name, value, known[name]) for name, value in settings.items()}
+        if settings.get("neural_weight", 0) > 0 and settings["model"] is None:
+            raise InputError(f"agent {text!r} needs a model: write {kind}:model=FILE.onnx, or train one")
+        return cls(kind.lower(), settings)
+
+    def seat(self, game: Game, capacity: int, clock: np.ndarray | None = None) -> Player:
+        """Get ready to decide in up to `capacity` games at a time."""
+        if self.kind not in _METHODS:
+            return SimplePlayer(game, capacity, thinks=self.kind == "heuristic")
+        plan = {"sims" if name == "playouts" else name: value for name, value in self.settings.items()}
+        if (model := plan.pop("model", None)) and game not in self._evaluators:
+            self._evaluators[game] = Evaluator(model, game)
+        plan["method"] = _METHODS[self.kind]
+        return Searcher(
+            game, plan, self._evaluators.get(game), capacity, new_clock() if clock is None else clock
+        )
+
+    def suggest(self, position: Position, seed: int = 0) -> list[Suggestion]:
+        """Rate every legal action: first the one that the agent would take, then by visits and value."""
+        if position.is_over:
+            return []
+        seeds = np.array([derive_seed(seed, "agent")])
+        (decision,) = self.seat(position.game, 1).decide(position.states, np.zeros(1, np.int64), seeds)
+        rated = zip(
+            position.legal_actions(), decision["values"].tolist(), decision["visits"].tolist(), strict=False
+        )
+        suggestions = [Suggestion(*each) for each in rated]
+        return sorted(suggestions, key=lambda s: (s.action.code != decision["action"], -s.visits, -s.value))
+
+    def choose(self, position: Position, seed: int = 0) -> Action:
+        if position.is_over:
+            raise InputError("the game is over")
+        return self.suggest(position, seed)[0].action
+
+
+def _checked(text: str, name: str, value: Any, default: Any) -> Any:
+    if name == "model":
+        return Path(value).expanduser() if value else None
+    least, most = _RANGES.get(name, (0, MAX_SIMS))
+    try:
+        if least <= (number := type(default)(value)) <= most:
+            return number
+    except ValueError:
+        pass
+    kind = "a whole number" if isinstance(default, int) else "a number"
+    raise InputError(f"agent {text!r}: {name} should be {kind} from {least} to {most}, not {value!r}")

@@ -1,0 +1,120 @@
+"""Matches: every deal is played twice, with the agents changing seats."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from penlight.engine.errors import InputError
+from penlight.engine.games.contract import Game, Status
+from penlight.engine.play.agents import Agent
+from penlight.engine.play.statistics import SequentialTest, interval, pair_scores
+from penlight.engine.play.table import Deals, Played, play
+from penlight.engine.rng import derive_seed
+from penlight.engine.threads import in_order
+
+Progress = Callable[[int, int], None]
+"""Is told how much is done, and of how much."""
+
+
+@dataclass(frozen=True)
+class MatchResult:
+    """The first agent's result."""
+
+    wins: int
+    draws: int
+    losses: int
+    capped: int
+    score: float
+    interval: tuple[float, float]
+    distinct_games: int
+    turns_per_game: float
+
+    @property
+    def games(self) -> int:
+        return self.wins + self.draws + self.losses + self.capped
+
+    @classmethod
+    def of(cls, played: Played) -> "MatchResult":
+        scores = _scores(played)
+        return cls(
+            *(int(hits.sum()) for hits in (scores == 1, played.status == Status.DRAWN, scores == 0)),
+            capped=int((played.status == Status.CAPPED).sum()),
+            score=float(scores.mean()),
+            interval=interval(pair_scores(scores)),
+            distinct_games=len(set(played.signatures)),
+            turns_per_game=float(played.turns.mean()),
+        )
+
+
+def _scores(played: Played) -> np.ndarray:
+    return played.scores(np.arange(len(played.status)) % 2)
+
+
+def _play_pairs(
+    game: Game, agents: list[Agent], games: int, seed: int, threads: int, setups: tuple[int, int] | None
+) -> Iterator[Played]:
+    # The games that share a batch depend on nothing but their number, since a batch can sway a rounding.
+    batch = 2 * min(128, max(16, games // 8))
+
+    def play_batch(start: int) -> Played:
+        numbers = range(start, min(games, start + batch))
+        deals, swapped = Deals.numbered(game, seed, numbers, games_per_deal=2), np.array(numbers) % 2
+        deals = replace(deals, setups=np.array(setups)[swapped]) if setups else deals
+        return play(game, agents, deals, np.stack([swapped, 1 - swapped], axis=1))
+
+    for agent in agents:
+        agent.seat(game, 1)  # Load models once, and fail before any thread starts.
+    return in_order(play_batch, range(0, games, batch), threads)
+
+
+def match(
+    game: Game,
+    first: Agent | str,
+    second: Agent | str,
+    games: int = 1000,
+    seed: int = 0,
+    threads: int = 0,
+    setups: tuple[int, int] | None = None,
+    progress: Progress = lambda done, total: None,
+) -> MatchResult:
+    """Play a match over all of the game's setups, or with `setups[p]` whenever `first` is player p."""
+    if games < 1:
+        raise InputError(f"a match needs at least 1 game, not {games}")
+    agents = [Agent.parse(agent) if isinstance(agent, str) else agent for agent in (first, second)]
+    parts = []
+    for part in _play_pairs(game, agents, games, derive_seed(seed, "match"), threads, setups):
+        parts.append(part)
+        progress(sum(len(each.status) for each in parts), games)
+    return MatchResult.of(Played.join(parts))
+
+
+def challenge(
+    game: Game,
+    contender: Agent,
+    champion: Agent,
+    test: SequentialTest,
+    max_pairs: int,
+    seed: int,
+    threads: int = 0,
+    progress: Progress = lambda done, total: None,
+) -> tuple[bool, float, MatchResult]:
+    """Play until the test decides. Return whether the contender won, the log-likelihood ratio, and the games.
+
+    Pairs count in the order of their numbers. If they run out, the likelier hypothesis stands.
+    """
+    parts, taken, verdict = [], 0, None
+    for part in _play_pairs(
+        game, [contender, champion], 2 * max_pairs, derive_seed(seed, "challenge"), threads, None
+    ):
+        parts.append(part)
+        pairs = pair_scores(_scores(Played.join(parts)))
+        while verdict is None and taken < len(pairs):
+            taken += 1
+            verdict = test.verdict(pairs[:taken])
+        progress(2 * taken, 2 * max_pairs)
+        if verdict is not None:
+            break
+    ratio = test.log_likelihood_ratio(pairs[:taken])
+    counted = Played(*(column[: 2 * taken] for column in vars(Played.join(parts)).values()))
+    return ratio > 0 if verdict is None else verdict, ratio, MatchResult.of(counted)

@@ -1,0 +1,93 @@
+"""Replay shards: self-play examples as Parquet files, a row for each decision."""
+
+import json
+import os
+from dataclasses import fields, replace
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from penlight.engine.errors import InputError
+from penlight.engine.games.contract import Game
+from penlight.engine.nets.dataset import PER_ACTION, PER_ITEM, Examples
+from penlight.engine.play.table import Played
+
+FORMAT_VERSION = 1
+_COUNTS = {**dict.fromkeys(PER_ITEM, "item_count"), **dict.fromkeys(PER_ACTION, "action_count")}
+
+
+def write_shard(path: Path, examples: Examples, played: Played, game: Game) -> None:
+    """Write by renaming, so that a shard is whole or absent. Its header names every column and card."""
+    columns = {}
+    for name in (field.name for field in fields(examples)):
+        column = _to_arrow(getattr(examples, name))
+        if name in _COUNTS:
+            offsets = np.concatenate([[0], np.cumsum(getattr(examples, _COUNTS[name]))]).astype(np.int32)
+            column = pa.ListArray.from_arrays(offsets, column)
+        columns[name] = column
+    header = {
+        "version": FORMAT_VERSION,
+        "game": game.name,
+        "columns": game.encoding.columns,
+        "items": {int(row): game.encoding.item_names[row] for row in np.unique(examples.all_items())},
+        "played": {name: values.tolist() for name, values in vars(played).items()},
+    }
+    partial = path.with_suffix(f".{os.getpid()}.partial")
+    table = pa.table(columns, metadata={"penlight": json.dumps(header)})
+    pq.write_table(table, partial, compression="zstd", use_dictionary=False, write_statistics=False)
+    partial.replace(path)
+
+
+def read_shard(path: Path, game: Game) -> Examples:
+    header = _read_header(path)
+    if (header["game"], header["columns"]) != (game.name, game.encoding.columns):
+        raise InputError(f"{path}: holds other input features than {game.name} has in this release")
+    try:
+        table = pq.read_table(path).combine_chunks()
+    except (OSError, pa.ArrowException) as error:
+        raise InputError(f"{path}: a damaged shard: {error}") from None
+    examples = Examples(**{name: _to_numpy(table[name].chunk(0)) for name in table.column_names})
+    rows = {name: row for row, name in enumerate(game.encoding.item_names)}
+    renumbered = np.zeros(1 + max(map(int, header["items"])), np.int16)
+    for old, name in header["items"].items():
+        if name not in rows:
+            raise InputError(f"{path}: uses {name}, which is not among the playable cards")
+        renumbered[int(old)] = rows[name]
+    return replace(examples, items=renumbered[examples.items], action_items=renumbered[examples.action_items])
+
+
+def read_played(path: Path) -> Played:
+    return Played(**{name: np.array(values) for name, values in _read_header(path)["played"].items()})
+
+
+def _read_header(path: Path) -> dict:
+    try:
+        header = json.loads((pq.read_schema(path).metadata or {})[b"penlight"])
+    except (OSError, KeyError, pa.ArrowException) as error:
+        raise InputError(f"{path}: cannot be read as a replay shard: {error}") from None
+    if header["version"] != FORMAT_VERSION:
+        raise InputError(
+            f"{path}: has format version {header['version']}; this release reads {FORMAT_VERSION}"
+        )
+    return header
+
+
+def _to_arrow(array: np.ndarray) -> pa.Array:
+    """A row of int8 features is stored as one value of bytes, which Parquet writes far faster than a list."""
+    if array.ndim == 1:
+        return pa.array(array)
+    return pa.FixedSizeBinaryArray.from_buffers(
+        pa.binary(array.shape[1]), len(array), [None, pa.py_buffer(array)]
+    )
+
+
+def _to_numpy(column: pa.Array) -> np.ndarray:
+    column = column.flatten() if pa.types.is_list(column.type) else column
+    if not pa.types.is_fixed_size_binary(column.type):
+        return column.to_numpy()
+    width = column.type.byte_width
+    return np.frombuffer(column.buffers()[1], np.int8, len(column) * width, column.offset * width).reshape(
+        -1, width
+    )

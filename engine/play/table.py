@@ -1,0 +1,100 @@
+"""Playing a set of games to the end, side by side, on one thread."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from penlight.engine.clock import Part, mark, new_clock
+from penlight.engine.games import kernels
+from penlight.engine.games.contract import Game, Status
+from penlight.engine.games.position import Batch, check_room
+from penlight.engine.play.agents import Agent
+from penlight.engine.rng import derive_seed
+
+_HASH_FACTOR = 0x100000001B3
+
+Watcher = Callable[[np.ndarray, np.ndarray, np.ndarray], None]
+"""Is shown all states, which of them were just decided, and the decisions, before the actions are taken."""
+
+
+@dataclass(frozen=True)
+class Deals:
+    """For each game: its setup, the seed of its deal, and the seed of its players."""
+
+    setups: np.ndarray
+    seeds: np.ndarray
+    player_seeds: np.ndarray
+
+    @classmethod
+    def numbered(cls, game: Game, seed: int, numbers: Sequence[int], games_per_deal: int = 1) -> "Deals":
+        """Derive everything from a game's number, so that no result depends on how games are shared out."""
+        cycle = np.random.default_rng(derive_seed(seed, "setups") % 2**64).permutation(game.setups)
+        deals = [number // games_per_deal for number in numbers]
+        seeds = np.array([derive_seed(seed, "deal", deal) for deal in deals])
+        return cls(
+            cycle[np.array(deals) % game.setups],
+            seeds,
+            np.array([derive_seed(seed, "players", n) for n in numbers]),
+        )
+
+
+@dataclass(frozen=True)
+class Played:
+    """For each game: its `Status`, first player, length in several units, and a hash of all that happened."""
+
+    status: np.ndarray
+    first: np.ndarray
+    turns: np.ndarray
+    chosen_steps: np.ndarray
+    automatic_steps: np.ndarray
+    sims: np.ndarray
+    signatures: np.ndarray
+
+    @classmethod
+    def join(cls, parts: Sequence["Played"]) -> "Played":
+        return cls(*map(np.concatenate, zip(*(vars(part).values() for part in parts), strict=True)))
+
+    def scores(self, players: np.ndarray) -> np.ndarray:
+        """Return 1, 0.5 or 0 for one player of each game. A game stopped at the cap counts a half."""
+        return (
+            0.5
+            + (self.status == Status.WON_BY_0 + players) / 2
+            - (self.status == Status.WON_BY_1 - players) / 2
+        )
+
+
+def play(
+    game: Game,
+    agents: Sequence[Agent],
+    deals: Deals,
+    seating: np.ndarray,
+    watcher: Watcher | None = None,
+    clock: np.ndarray | None = None,
+) -> Played:
+    """Play out the deals. `seating[game, player]` is the index of the agent in that seat."""
+    count, clock = len(deals.seeds), new_clock() if clock is None else clock
+    players = [agent.seat(game, count, clock) for agent in agents]
+    states = Batch.start(game, deals.seeds, deals.setups, threads=1).states
+    steps, sims = np.zeros((2, count), np.int64)
+    signatures = deals.seeds + deals.setups
+    while len(live := np.flatnonzero(states["status"] == Status.ONGOING)):
+        actions = np.full(count, kernels.WAIT)
+        to_act = seating[live, states["to_act"][live]]
+        for index, player in enumerate(players):
+            if len(games := live[to_act == index]):
+                decisions = player.decide(states, games, deals.player_seeds[games] + steps[games])
+                actions[games] = decisions["action"]
+                sims[games] += decisions["sims"]
+                if watcher:
+                    watcher(states, games, decisions)
+        steps[live] += 1
+        signatures[live] = signatures[live] * _HASH_FACTOR + actions[live]
+        mark(clock, Part.OTHER.value, 1)
+        kernels.apply_all(states, game.rules, actions)
+        mark(clock, Part.GAME_STEPS.value, len(live))
+    check_room(states)
+    status, first, turns, automatic = (
+        states[f].astype(np.int64) for f in ("status", "first", "turn", "automatic_steps")
+    )
+    return Played(status, first, turns, steps, automatic, sims, signatures)

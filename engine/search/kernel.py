@@ -1,0 +1,148 @@
+"""Many searches in lock step. Each call takes every tree to its next leaf that needs the network."""
+
+import math
+
+from penlight.engine.clock import Part, lap
+from penlight.engine.games.contract import Status, apply, estimate, observe, resample, value_for
+from penlight.engine.games.kernels import play_out
+from penlight.engine.jit import Array, Record, copy_record, entry, inner
+from penlight.engine.nets.inputs import write_inputs
+from penlight.engine.rng import mix
+from penlight.engine.search.policies import add_root_noise, build_policy, choose_action, select, set_priors
+from penlight.engine.search.tree import NONE, ROOT, Method, add_leaf, back_up, decision_key, find_child
+
+
+@inner
+def _descend(
+    state: Record,
+    rules: Record,
+    tree: Record,
+    nodes: Array,
+    edges: Array,
+    plan: Record,
+    world: Record,
+    clock: Record,
+) -> None:
+    """Play down the tree in a freshly sampled `world`, which is left at the leaf."""
+    node, edge = ROOT, select(tree, nodes[ROOT], edges, plan)
+    lap(clock, Part.SEARCH, 1)
+    # The nth visit of every root action meets the same world, so that actions are compared on equal luck.
+    number = edges[edge].visits % plan.worlds if plan.worlds else edges[edge].visits + 0
+    copy_record(world, state)
+    resample(world, rules, state.to_act, mix(tree.seed, number))
+    lap(clock, Part.RESAMPLING, 1)
+    while True:
+        tree.leaf_parent, tree.leaf_edge = node, edge
+        apply(world, rules, edges[edge].action)
+        lap(clock, Part.GAME_STEPS, 1)
+        if world.status != Status.ONGOING:
+            return
+        key = decision_key(world)
+        node = find_child(nodes, edges[edge], key)
+        if node == NONE:
+            add_leaf(tree, nodes, edges, world, key)
+            return
+        edge = select(tree, nodes[node], edges, plan)
+        lap(clock, Part.SEARCH, 0)
+
+
+@inner
+def _finish_simulation(
+    tree: Record, nodes: Array, edges: Array, plan: Record, value: float, clock: Record
+) -> None:
+    if tree.leaf != NONE:
+        nodes[tree.leaf].value = value
+    back_up(tree, nodes, edges, value, tree.leaf_player)
+    lap(clock, Part.SEARCH, 0)
+    if tree.leaf == ROOT:
+        add_root_noise(tree, nodes[ROOT], edges, plan)
+        lap(clock, Part.NOISE, 1)
+
+
+@inner
+def _search_until_network(
+    state: Record,
+    rules: Record,
+    tree: Record,
+    nodes: Array,
+    edges: Array,
+    plan: Record,
+    world: Record,
+    clock: Record,
+) -> bool:
+    """Simulate until the budget is spent, or a leaf, left in `world`, has to wait for the network."""
+    while tree.node_count == 0 or tree.sims_done < plan.sims:
+        if tree.node_count == 0:
+            copy_record(world, state)  # The root is only looked at through its player's eyes.
+            add_leaf(tree, nodes, edges, world, 0)
+        else:
+            _descend(state, rules, tree, nodes, edges, plan, world, clock)
+        if world.status != Status.ONGOING:
+            back_up(tree, nodes, edges, value_for(world.status, 0), 0)
+        elif plan.method == Method.UCT:
+            if tree.leaf != ROOT:
+                lap(clock, Part.GAME_STEPS, play_out(world, rules))
+            _finish_simulation(tree, nodes, edges, plan, value_for(world.status, tree.leaf_player), clock)
+        else:
+            tree.leaf_estimate = estimate(world, rules) if plan.neural_weight < 1 else 0.0
+            if plan.uses_network:
+                return True
+            _finish_simulation(tree, nodes, edges, plan, tree.leaf_estimate, clock)
+    return False
+
+
+@entry
+def plant(trees: Array, seeds: Array) -> None:
+    for index in range(len(seeds)):
+        tree = trees[index]
+        tree.seed, tree.rng = mix(seeds[index], 0), mix(seeds[index], 1)
+        tree.node_count = tree.edge_count = tree.sims_done = 0
+        tree.lowest, tree.highest = math.inf, -math.inf
+        tree.leaf_parent = tree.leaf_edge = tree.row = NONE
+
+
+@entry
+def grow(
+    states: Array,
+    rules: Array,
+    games: Array,
+    forest: tuple[Array, Array, Array],
+    plans: Array,
+    scratch: tuple[Array, Array, Array],
+    inputs: tuple[Array, ...],
+    values: Array,
+    logits: Array,
+) -> tuple[int, int]:
+    """Take in the network's last answers, search on, and return how many leaves and actions it must rate."""
+    trees, all_nodes, all_edges = forest
+    plan, world, view, clock = plans[0], scratch[0][0], scratch[1][0], scratch[2][0]
+    lap(clock, Part.NETWORK if len(values) else Part.OTHER, len(values))
+    rows = actions = 0
+    for index in range(len(games)):
+        tree, nodes, edges = trees[index], all_nodes[index], all_edges[index]
+        if tree.row != NONE:
+            if tree.leaf != NONE:
+                set_priors(nodes[tree.leaf], edges, logits, tree.first_logit)
+            value = tree.leaf_estimate + plan.neural_weight * (values[tree.row] - tree.leaf_estimate)
+            _finish_simulation(tree, nodes, edges, plan, value, clock)
+            tree.row = NONE
+        if _search_until_network(states[games[index]], rules[0], tree, nodes, edges, plan, world, clock):
+            lap(clock, Part.SEARCH, 0)
+            observe(world, rules[0], world.to_act, view)
+            write_inputs(view, inputs, rows, actions)
+            tree.row, tree.first_logit = rows, actions
+            rows, actions = rows + 1, actions + view.action_count
+            lap(clock, Part.STATE_ENCODING, 1)
+    return rows, actions
+
+
+@entry
+def harvest(forest: tuple[Array, Array, Array], plans: Array, clocks: Array, decisions: Array) -> None:
+    trees, nodes, edges = forest
+    for index in range(len(decisions)):
+        decision, root = decisions[index], nodes[index, ROOT]
+        decision.sims = trees[index].sims_done
+        build_policy(root, edges[index], plans[0], decision)
+        lap(clocks[0], Part.POLICY_BUILDING, 1)
+        decision.action = choose_action(trees[index], root, edges[index], plans[0])
+        lap(clocks[0], Part.ACTION_CHOICE, 1)

@@ -1,0 +1,151 @@
+"""The search tree.
+
+One tree serves all sampled worlds. An action can lead to different decisions in different worlds, so an
+edge has a child for each decision met so far, told apart by who acts and what they may do. A node's
+actions are therefore legal in every world that reaches it.
+"""
+
+from enum import IntEnum
+
+import numpy as np
+
+from penlight.engine.jit import Array, Record, inner, record
+from penlight.engine.rng import mix
+
+ROOT = 0
+NONE = -1
+
+
+class Method(IntEnum):
+    UCT = 0
+    PUCT = 1
+    GUMBEL = 2
+
+
+PLAN = record(
+    method="i8",
+    sims="i8",
+    worlds="i8",
+    considered="i8",
+    uct_weight="f8",
+    c_init="f8",
+    c_base="f8",
+    c_visit="f8",
+    c_scale="f8",
+    least_spread="f8",
+    dirichlet_alpha="f8",
+    dirichlet_fraction="f8",
+    gumbel_noise="f8",
+    temperature="f8",
+    neural_weight="f8",
+    uses_network="?",
+)
+"""The settings of a search, as jitted code reads them."""
+
+EDGE = record(
+    action="i4",
+    child="i4",
+    visits="i4",
+    value_sum="f4",  # For the player who chooses this edge.
+    logit="f4",
+    prior="f4",
+    noise="f4",
+    weight="f4",  # Scratch, and at the end the policy target.
+)
+NODE = record(
+    key="i8",
+    sibling="i4",
+    parent="i4",
+    parent_edge="i4",
+    first_edge="i4",
+    edge_count="i4",
+    visits="i4",
+    value="f4",  # Its first evaluation, for `player`.
+    player="i4",
+)
+TREE = record(
+    rng="i8",
+    seed="i8",
+    node_count="i4",
+    edge_count="i4",
+    sims_done="i4",
+    lowest="f4",  # The least and greatest mean value of any edge so far.
+    highest="f4",
+    # The leaf that the last descent reached.
+    leaf="i4",
+    leaf_parent="i4",
+    leaf_edge="i4",
+    leaf_player="i4",
+    leaf_estimate="f4",
+    row="i4",  # Its place in the network's batch, if it is waiting for one.
+    first_logit="i4",
+)
+
+
+def decision_record(max_actions: int) -> np.dtype:
+    """Declare an agent's answer. Values are for the player to act; arrays follow the legal actions."""
+    each = {
+        name: (kind, max_actions) for name, kind in (("policy", "f4"), ("values", "f4"), ("visits", "i4"))
+    }
+    return record(action="i8", value="f4", sims="i4", **each)
+
+
+@inner
+def decision_key(world: Record) -> int:
+    key = world.to_act + 0
+    for index in range(world.action_count):
+        key = mix(key, world.actions[index])
+    return key
+
+
+@inner
+def find_child(nodes: Array, edge: Record, key: int) -> int:
+    child = edge.child + 0
+    while child != NONE and nodes[child].key != key:
+        child = nodes[child].sibling
+    return child
+
+
+@inner
+def add_leaf(tree: Record, nodes: Array, edges: Array, world: Record, key: int) -> None:
+    """Give the leaf a node. In a full tree it gets none, and is only evaluated."""
+    tree.leaf, tree.leaf_player = NONE, world.to_act
+    if tree.edge_count + world.action_count > len(edges):
+        return
+    tree.leaf = tree.node_count
+    node = nodes[tree.leaf]
+    node.key, node.player, node.visits = key, world.to_act, 0
+    node.parent, node.parent_edge = tree.leaf_parent, tree.leaf_edge
+    node.first_edge, node.edge_count = tree.edge_count, world.action_count
+    if node.parent != NONE:
+        node.sibling, edges[node.parent_edge].child = edges[node.parent_edge].child, tree.leaf
+    for index in range(world.action_count):
+        edge = edges[node.first_edge + index]
+        edge.action, edge.child, edge.visits, edge.value_sum = world.actions[index], NONE, 0, 0
+        edge.logit, edge.prior, edge.noise = 0, 1 / world.action_count, 0
+    tree.node_count += 1
+    tree.edge_count += world.action_count
+
+
+@inner
+def back_up(tree: Record, nodes: Array, edges: Array, value: float, player: int) -> None:
+    """Add a leaf's `value` for `player` to its path. The sign goes by who chooses, never by depth."""
+    parent, parent_edge = tree.leaf_parent, tree.leaf_edge
+    tree.sims_done += parent != NONE
+    while parent != NONE:
+        node, edge = nodes[parent], edges[parent_edge]
+        node.visits += 1
+        edge.visits += 1
+        edge.value_sum += value if node.player == player else -value
+        tree.lowest, tree.highest = min(tree.lowest, mean_value(edge)), max(tree.highest, mean_value(edge))
+        parent, parent_edge = node.parent, node.parent_edge
+
+
+@inner
+def mean_value(edge: Record) -> float:
+    return edge.value_sum / edge.visits if edge.visits else 0.0
+
+
+@inner
+def edges_of(node: Record) -> range:
+    return range(node.first_edge, node.first_edge + node.edge_count)

@@ -1,0 +1,3 @@
+from penlight.cli import main
+
+main()

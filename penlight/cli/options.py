@@ -1,0 +1,32 @@
+"""Options that several commands share."""
+
+import json
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+Cards = Annotated[
+    list[Path] | None,
+    typer.Option(
+        "--cards",
+        metavar="FILE",
+        help="A card list; repeat it to add later ones. Default: the workspace's, the fetched one, or the demo.",
+    ),
+]
+Decks = Annotated[
+    list[Path] | None,
+    typer.Option(
+        "--deck",
+        metavar="FILE",
+        help="A deck list, or a folder of them. Default: the workspace's or the demo's.",
+    ),
+]
+GameName = Annotated[str, typer.Option("--game", help="The game to play.")]
+Seed = Annotated[int, typer.Option(help="The same seed gives the same games.")]
+Threads = Annotated[int, typer.Option(min=0, max=4096, help="0 is all cores. No result depends on it.")]
+Json = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
+
+
+def report(as_json: bool, facts: dict[str, Any], text: str) -> None:
+    print(json.dumps(facts, ensure_ascii=False) if as_json else text)

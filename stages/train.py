@@ -1,0 +1,41 @@
+"""Train on from the newest weights, on the games of the last few generations."""
+
+import shutil
+import time
+from pathlib import Path
+
+from penlight.engine.nets.dataset import Examples
+from penlight.engine.nets.network import Checkpoint
+from penlight.engine.nets.training import Recipe, train
+from penlight.engine.play.shards import read_shard
+from penlight.engine.progress import progress_bar
+from penlight.engine.rng import derive_seed
+from penlight.stages.common import compiled_game, output, write_json
+from penlight.stages.layout import Layout
+from penlight.stages.settings import Settings
+
+
+def run(settings: Settings, layout: Layout, generation: int) -> None:
+    start, game = time.perf_counter(), compiled_game(layout)
+    examples = Examples.join([read_shard(path, game) for path in _carry_window(settings, layout, generation)])
+    checkpoint = Checkpoint.load(layout.checkpoint(generation - 1), game)
+    recipe = Recipe(**settings.train.model_dump(exclude={"window"}))
+    with progress_bar(f"Training {generation}") as progress:
+        metrics = train(
+            checkpoint, examples, game, recipe, derive_seed(settings.seed, "train", generation), progress
+        )
+    checkpoint.save(output(layout.checkpoint(generation)))
+    write_json(layout.metrics("train", generation), metrics | {"seconds": time.perf_counter() - start})
+
+
+def _carry_window(settings: Settings, layout: Layout, generation: int) -> list[Path]:
+    """Gather the window as this stage's own output, since a DVC stage cannot depend on a range of others."""
+    older = layout.window(generation - 1).glob("*.parquet")
+    shards = {
+        path.name: path for path in older if int(path.name.split("-")[0]) > generation - settings.train.window
+    }
+    shards |= {f"{generation:05}-{path.name}": path for path in layout.selfplay(generation).glob("*.parquet")}
+    shutil.rmtree(layout.window(generation), ignore_errors=True)
+    return [
+        shutil.copyfile(shards[name], output(layout.window(generation) / name)) for name in sorted(shards)
+    ]
