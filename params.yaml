@@ -26,7 +26,7 @@ selfplay:
 # Training goes on from the newest weights.
 train:
   window: 2                       # generations of games to learn from
-  epochs: 2.0                     # passes over the window
+  epochs: 1.0                     # passes over the window
   batch_size: 512                 # positions in each step
   learning_rate: 0.002            # the optimiser's step size
   weight_decay: 0.0001            # pull of the weights towards zero
@@ -59,4 +59,5 @@ generations:
   '2': {parent: 1}
   '3': {parent: 2}
   '4': {parent: 3}
-latest: 4                         # the generation whose champion is published
+  '5': {parent: 4}
+latest: 5                         # the generation whose champion is published

@@ -45,7 +45,7 @@ class SelfPlay(Section):
 
 class Train(Section):
     window: int = setting(2, "generations of games to learn from", ge=1)
-    epochs: float = setting(2.0, "passes over the window", gt=0)
+    epochs: float = setting(1.0, "passes over the window", gt=0)
     batch_size: int = setting(512, "positions in each step", ge=1)
     learning_rate: float = setting(0.002, "the optimiser's step size", gt=0)
     weight_decay: float = setting(0.0001, "pull of the weights towards zero", ge=0)
@@ -118,9 +118,9 @@ class Settings(Section):
     arena: Arena = setting({}, "The new model meets the champion, then fixed agents.")
     profile: Profile = setting({}, "Self-play is timed part by part.")
     generations: dict[str, Generation] = setting(
-        generation_table(4), "`penlight run --generations N` rewrites this table and `latest`.", min_length=1
+        generation_table(5), "`penlight run --generations N` rewrites this table and `latest`.", min_length=1
     )
-    latest: int = setting(4, "the generation whose champion is published")
+    latest: int = setting(5, "the generation whose champion is published")
 
     @field_validator("generations")
     @classmethod

@@ -28,3 +28,20 @@ def real_game(loveca_data):
 @pytest.fixture(scope="session")
 def demo_game():
     return load_game()
+
+
+@pytest.fixture(scope="session")
+def checkpoint(demo_game):
+    from penlight.engine.nets.network import Checkpoint
+
+    return Checkpoint.fresh(demo_game, seed=1, embedding=8, width=32, depth=2)
+
+
+@pytest.fixture(scope="session")
+def model(checkpoint, tmp_path_factory):
+    """A small untrained network. It reads cards by their features, so it plays any pool."""
+    from penlight.engine.nets.export import to_onnx
+
+    path = tmp_path_factory.mktemp("model") / "model.onnx"
+    path.write_bytes(to_onnx(checkpoint.network))
+    return path

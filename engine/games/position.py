@@ -142,7 +142,12 @@ class Position:
     def start(cls, game: Game, seed: int = 0, setup: int | None = None) -> "Position":
         """Start a game. With two or more decks and no `setup`, the first plays the second."""
         setup = min(1, game.setups - 1) if setup is None else setup
-        return cls(game, Batch.start(game, [derive_seed(seed, "deal")], setup).states)
+        return cls.dealt(game, derive_seed(seed, "deal"), setup)
+
+    @classmethod
+    def dealt(cls, game: Game, deal: int, setup: int) -> "Position":
+        """Start the game that a replay shard names by the seed of its deal."""
+        return cls(game, Batch.start(game, [deal], setup).states)
 
     @property
     def to_act(self) -> int:

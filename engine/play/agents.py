@@ -39,7 +39,7 @@ _GUMBEL = {
     "considered": 16,
     "c_visit": 50.0,
     "c_scale": 0.1,
-    "least_spread": 1e-8,
+    "least_spread": 0.2,
     "gumbel_noise": 0.0,
     "worlds": 0,
 }

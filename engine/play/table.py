@@ -41,8 +41,10 @@ class Deals:
 
 @dataclass(frozen=True)
 class Played:
-    """For each game: its `Status`, first player, length in several units, and a hash of all that happened."""
+    """For each game: its deal, `Status`, first player, length in several units, and a hash of all that happened."""
 
+    seeds: np.ndarray
+    setups: np.ndarray
     status: np.ndarray
     first: np.ndarray
     turns: np.ndarray
@@ -97,4 +99,4 @@ def play(
     status, first, turns, automatic = (
         states[f].astype(np.int64) for f in ("status", "first", "turn", "automatic_steps")
     )
-    return Played(status, first, turns, steps, automatic, sims, signatures)
+    return Played(deals.seeds, deals.setups, status, first, turns, steps, automatic, sims, signatures)

@@ -24,11 +24,11 @@ SIZES = {
         arena={"sims": 8, "max_pairs": 16, "rating_games": 32},
         profile={"games": 16},
     ),
-    "quick": _size(4),
+    "quick": _size(5),
     "full": _size(
-        12,
-        selfplay={"games": 4096, "sims": 32},
-        train={"window": 4},
+        20,
+        selfplay={"games": 8192, "sims": 32},
+        train={"window": 3},
         arena={"sims": 32, "max_pairs": 1024, "rating_games": 800},
     ),
 }

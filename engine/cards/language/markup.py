@@ -46,7 +46,7 @@ def normalise(text: str) -> str:
     text = re.sub(r"\{\{(\w+)\.png\|[^{}]*\}\}", lambda icon: _icon(_ICONS, icon), text)
     text = re.sub(r"\[([^\[\]]*)\]", lambda icon: _icon(_SPELT_OUT, icon), text)
     text = re.sub(r"『([^『』「」]*)」", r"『\1』", text)
-    text = re.sub(rf"(「[^「」<]*」)|\([^()]*\)", lambda match: match[1] or "", text)  # 2.12.4
+    text = re.sub(r"(「[^「」<]*」)|\([^()]*\)", lambda match: match[1] or "", text)  # 2.12.4
     return "".join(text.split())
 
 

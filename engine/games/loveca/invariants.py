@@ -46,6 +46,7 @@ def _knowledge_is_true(player: Record, k: Record) -> bool:
         there = cards_at(player, clue.places)
         true &= clue.places & accounted == 0 and _missing(player, clue.cards, there) <= clue.held
         true &= _missing(player, clue.cards, there | held(player)) == 0
+        true &= count(clue.cards) - _missing(player, clue.cards, held(player)) >= clue.surely_held
         accounted |= clue.places
     return true and accounted & ~below(player.deck_count) == 0
 

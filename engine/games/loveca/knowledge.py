@@ -55,48 +55,64 @@ def _remove_clue(k: Record, index: int) -> None:
 
 
 @inner
+def must_be_held(clue: Record) -> int:
+    return max(clue.surely_held, count(clue.cards) - count(clue.places))
+
+
+@inner
 def _draw_conclusions(player: Record, k: Record) -> None:
     """Turn each clue that leaves only one possibility into a fact."""
     for index in range(k.clue_count - 1, -1, -1):
         clue = k.clues[index]
         clue.held = min(clue.held, count(clue.cards))
-        if clue.cards and clue.places:
-            if clue.held or count(clue.places) > 1:
-                continue
+        all_alike = clue.cards and not clue.cards & ~copies(player, lowest(clue.cards))
+        if all_alike and not clue.held and count(clue.cards) == count(clue.places):
             k.pinned |= clue.places
-        elif clue.cards and player.zones[Zone.FACE_DOWN]:
-            k.maybe_set = _with(player, k.maybe_set, clue.cards)
-            k.late = 0
-        else:
+        elif must_be_held(clue) == count(clue.cards) and not (clue.cards and player.zones[Zone.FACE_DOWN]):
             k.in_hand = _with(player, k.in_hand, clue.cards)
+        else:
+            continue
         _remove_clue(k, index)
 
 
 @inner
 def _add_clue(player: Record, k: Record, cards: int, places: int, may_be_held: int, with_hand: bool) -> None:
     """Add a clue, merged with those that share its places or, `with_hand`, that reach the hand."""
+    surely_held = 0
     for index in range(k.clue_count - 1, -1, -1):
         clue = k.clues[index]
         if clue.places & places or (with_hand and clue.held) or k.clue_count == MAX_CLUES:
             cards = _with(player, cards, clue.cards)
             places |= clue.places
             may_be_held += clue.held
+            surely_held += 0 if with_hand else must_be_held(clue)
             _remove_clue(k, index)
     clue = k.clues[k.clue_count]
-    clue.cards, clue.places, clue.held = cards, places, may_be_held
+    clue.cards, clue.places, clue.surely_held = cards, places, surely_held
+    clue.held = clue.early = may_be_held
     k.clue_count += 1
     _draw_conclusions(player, k)
+
+
+@inner
+def _has_every_copy(player: Record, clue: Record, slot: int) -> bool:
+    """Test whether a hidden card that is now seen has to be one of the clue's."""
+    alike = copies(player, slot)
+    return count(clue.cards & alike) == count(alike & (held(player) | player.zones[Zone.DECK]))
 
 
 @inner
 def see_place(player: Record, k: Record, place: int) -> None:
     """The viewer sees the card at one place of the deck."""
     k.pinned |= 1 << place
+    slot = player.deck[place]
     for index in range(k.clue_count):
         clue = k.clues[index]
         if has(clue.places, place):
+            if clue.cards & copies(player, slot) and not _has_every_copy(player, clue, slot):
+                clue.surely_held = max(0, clue.surely_held - 1)
             clue.places &= ~(1 << place)
-            clue.cards = _without(player, clue.cards, 1 << player.deck[place])
+            clue.cards = _without(player, clue.cards, 1 << slot)
             _draw_conclusions(player, k)
             return
 
@@ -167,11 +183,12 @@ def see_held_card_leave(player: Record, k: Record, slot: int) -> None:
     elif k.maybe_set & alike:
         k.maybe_set = _without(player, k.maybe_set, card)
     elif k.clue_count:
-        hidden_copies = count(alike & (held(player) | player.zones[Zone.DECK]))
         for index in range(k.clue_count):
             clue = k.clues[index]
+            clue.early = min(clue.held, clue.early + from_hand)
             if clue.held and clue.cards & alike:
-                clue.held -= count(clue.cards & alike) == hidden_copies
+                clue.held -= _has_every_copy(player, clue, slot)
+                clue.surely_held = max(0, clue.surely_held - 1)
                 clue.cards = _without(player, clue.cards, card)
         _draw_conclusions(player, k)
 
@@ -197,11 +214,14 @@ def watch_hand_to_deck(player: Record, k: Record, places: int) -> None:
 @inner
 def watch_set(k: Record) -> None:
     k.maybe_set, k.in_hand, k.late = k.in_hand, 0, 0
+    for index in range(k.clue_count):
+        k.clues[index].early = k.clues[index].held
 
 
 @inner
 def see_all_turned_up(player: Record, k: Record) -> None:
     k.in_hand, k.maybe_set = known_held(player, k), 0
+    _draw_conclusions(player, k)
 
 
 @inner

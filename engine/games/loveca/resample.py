@@ -6,7 +6,7 @@ same world whatever the truth.
 
 from penlight.engine.bits import below, has, pop
 from penlight.engine.cards.bytecode import SET_REGISTERS, Zone
-from penlight.engine.games.loveca.knowledge import cards_at, held
+from penlight.engine.games.loveca.knowledge import cards_at, held, must_be_held
 from penlight.engine.games.loveca.state import copies
 from penlight.engine.jit import Record, count, inner, lowest
 from penlight.engine.rng import random_member, random_subset, shuffle_into
@@ -26,22 +26,18 @@ def _claim(player: Record, free: int, known: int, favoured: int) -> int:
 
 
 @inner
-def _must_be_held(clue: Record) -> int:
-    return max(0, count(clue.cards) - count(clue.places))
-
-
-@inner
-def _place_clues(s: Record, player: Record, k: Record, free: int, room: int) -> tuple[int, int, int]:
-    """Scatter each clue's cards. Return the cards put in the deck, their places, and the cards held."""
-    placed = filled = kept = 0
+def _place_clues(s: Record, player: Record, k: Record, free: int, room: int) -> tuple[int, int, int, int]:
+    """Scatter each clue's cards. Return those put in the deck, their places, those held, and the late ones."""
+    placed = filled = kept = late = 0
     for index in range(k.clue_count):
-        room -= _must_be_held(k.clues[index])
+        room -= must_be_held(k.clues[index])
     for index in range(k.clue_count):
         clue = k.clues[index]
         cards = _claim(player, free & ~placed & ~kept, clue.cards, 0)
-        room += _must_be_held(clue)
-        # Bits above the deck stand for seats in the hand.
-        seats = clue.places | below(min(clue.held, room)) << player.deck_count
+        drawn = random_subset(s, cards, must_be_held(clue))
+        cards &= ~drawn
+        # Bits above the deck stand for further seats in the hand.
+        seats = clue.places | below(min(clue.held - count(drawn), room)) << player.deck_count
         while cards:
             slot, cards = pop(cards)
             seat = random_member(s, seats)
@@ -51,9 +47,11 @@ def _place_clues(s: Record, player: Record, k: Record, free: int, room: int) -> 
                 placed |= 1 << slot
                 filled |= 1 << seat
             else:
-                kept |= 1 << slot
+                drawn |= 1 << slot
                 room -= 1
-    return placed, filled, kept
+        kept |= drawn
+        late |= random_subset(s, drawn, count(drawn) - clue.early)
+    return placed, filled, kept, late
 
 
 @inner
@@ -114,11 +112,13 @@ def redraw(s: Record, owner: int, viewer: int) -> None:
     in_hand = _claim(player, free, k.in_hand, player.shown & old_held)
     maybe_set = _claim(player, free & ~in_hand, k.maybe_set, 0)
     free &= ~(in_hand | maybe_set)
-    placed, filled, kept = _place_clues(s, player, k, free, count(old_held) - count(in_hand | maybe_set))
+    placed, filled, kept, late = _place_clues(
+        s, player, k, free, count(old_held) - count(in_hand | maybe_set)
+    )
     kept |= _deal_rest(s, player, free & ~(placed | kept), below(player.deck_count) & ~(k.pinned | filled))
 
     if owner != viewer:
-        _split_held(s, player, k, in_hand, maybe_set, kept)
+        _split_held(s, player, k, in_hand | late, maybe_set, kept & ~late)
         player.zones[Zone.DECK] = (old_deck | old_held) & ~held(player)
     # The other player's clues are about the true world, and may not hold in this one.
     player.known_to[1 - viewer].clue_count = 0

@@ -68,7 +68,9 @@ MODIFIER = record(amount="i2", slot="i1", stat="i1", sets="?", expiry="i1")
 CLUE = record(
     cards="i8",  # These cards, copies not told apart,
     places="i8",  # lie somewhere in these places of the deck,
-    held="i8",  # but for at most this many, which may have reached the hand.
+    held="i1",  # but for at most this many that have reached the hand,
+    surely_held="i1",  # and at least this many.
+    early="i1",  # At most this many were there in time to be set face down.
 )
 KNOWLEDGE = record(
     pinned="i8",  # Places whose card is known.
