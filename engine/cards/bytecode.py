@@ -354,6 +354,7 @@ MAX_TAGS = 63
 NAME_PARTS = 8
 CONSTANT_LAYERS = 3
 
+MAX_OPERANDS = 7
 INSTRUCTION = record(op="i4", a="i4", b="i4", c="i4", d="i4", e="i4", f="i4", g="i4")
 ABILITY = record(
     guard="i4",  # Queries that reach END if it can be played or triggers, and FAIL if not.

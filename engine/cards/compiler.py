@@ -12,6 +12,7 @@ from penlight.engine.cards.bytecode import (
     MAX_ABILITIES_PER_CARD,
     MAX_CARDS,
     MAX_CODE,
+    MAX_OPERANDS,
     MAX_TAGS,
     NAME_PARTS,
     NAMES_PER_CARD,
@@ -166,7 +167,7 @@ class _Linker:
                 linked = [
                     self._operand(*pair, start) for pair in zip(OPERANDS[op].values(), operands, strict=True)
                 ]
-                self.code.append((op, *linked, *[0] * (len(INSTRUCTION) - 1 - len(linked))))
+                self.code.append((op, *linked, *[0] * (MAX_OPERANDS - len(linked))))
         return self._starts[code]
 
     def _operand(self, kind: object, value: int | str | None, start: int) -> int:

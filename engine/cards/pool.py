@@ -91,12 +91,13 @@ class CardPool:
                 tables = {name: file[name].view(dtype) for name, dtype in _TABLES.items()}
             verify(**tables)
             catalog = Catalog(map(_printed_card, header["printed"]))
-            lists = {name: tuple(header[name]) for name in ("numbers", "tags", "names")}
+            lists: dict[str, Any] = {name: tuple(header[name]) for name in ("numbers", "tags", "names")}
             return cls(catalog, unsupported=header["unsupported"], **lists, **tables)
         except (OSError, ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile) as error:
             raise InputError(f"{path}: cannot be read as compiled cards: {error}") from error
 
 
 def _printed_card(fields: dict) -> PrintedCard:
-    tuples = {name: tuple(value) for name, value in fields.items() if isinstance(value, list)}
-    return PrintedCard(**fields | tuples | {"kind": Kind(fields["kind"])})
+    tuples: dict[str, Any] = {name: tuple(value) for name, value in fields.items() if isinstance(value, list)}
+    tuples["kind"] = Kind(fields["kind"])
+    return PrintedCard(**fields | tuples)

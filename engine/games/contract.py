@@ -8,6 +8,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum
+from typing import Any
 
 import numpy as np
 
@@ -94,7 +95,7 @@ def view_record(features: np.dtype, action_features: np.dtype, max_items: int, m
         ],
         align=True,
     )
-    fields = dict(layout.fields or {})
+    fields: Any = dict(layout.fields or {})
     fields["named"] = (features, fields["features"][1])
     fields["named_actions"] = (np.dtype((action_features, max_actions)), fields["action_features"][1])
     return np.dtype(fields, align=True)

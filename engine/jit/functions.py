@@ -14,6 +14,7 @@ from llvmlite.binding import Linkage
 from numba.core import compiler, types
 from numba.core.codegen import JITCodeLibrary
 from numba.core.registry import cpu_target
+from numba.core.types.misc import unliteral
 from numba.core.typing.templates import infer, infer_global, make_overload_template
 
 from penlight.engine.jit.cache import IMPLEMENTATIONS, EntryCache
@@ -91,7 +92,7 @@ def _register(function: Callable[..., Any], choose: Callable[[Any], Any]) -> Non
 
 def _widen(type_: Any) -> Any:
     """Pass every integer, literal and enum member as an int64, so that a function compiles once."""
-    return types.int64 if isinstance(type_, types.Integer | types.IntEnumMember) else types.unliteral(type_)
+    return types.int64 if isinstance(type_, types.Integer | types.IntEnumMember) else unliteral(type_)
 
 
 def _compile_to_ir(function: Callable[..., Any], args: tuple[Any, ...]) -> Any:
@@ -138,4 +139,4 @@ def _layout_in_symbols(type_: Any) -> tuple[str, tuple[str]]:
 
 # Numba names a record in symbols by a per-process number. Two games cached by different processes can
 # get the same number, and then silently run each other's code.
-types.Record.mangling_args = property(_layout_in_symbols)
+types.Record.mangling_args = property(_layout_in_symbols)  # type: ignore[method-assign, assignment]

@@ -42,13 +42,13 @@ class Examples:
         """Take what `Batch.observe` returns, with all targets zero."""
         items = np.arange(views["items"].shape[1]) < views["item_count"][:, None]
         actions = np.arange(views["action_items"].shape[1]) < views["action_count"][:, None]
-        return cls(
-            *np.zeros((5, len(views)), np.float32),
-            *(views[name] for name in ("features", "item_count", "action_count")),
-            *(views[name][items] for name in PER_ITEM),
-            *(views[name][actions] for name in PER_ACTION[:-1]),
-            np.zeros(actions.sum(), np.float32),
-        )
+        columns = {name: views[name] for name in ("features", "item_count", "action_count")}
+        columns |= {name: views[name][items] for name in PER_ITEM}
+        columns |= {name: views[name][actions] for name in PER_ACTION[:-1]}
+        blanks = {
+            f.name: np.zeros(actions.sum() if f.name in PER_ACTION else len(views)) for f in fields(cls)
+        }
+        return cls(**blanks | columns)
 
     def take(self, rows: np.ndarray) -> "Examples":
         items = _spans(self._item_starts[rows], self.item_count[rows])

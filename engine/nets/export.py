@@ -4,6 +4,7 @@ import json
 import logging
 import warnings
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
@@ -37,7 +38,7 @@ def to_onnx(network: Network) -> bytes:
             verbose=False,
         )
     assert program is not None
-    model = program.model_proto
+    model: Any = program.model_proto
     # The exporter notes the path of each source line, and the same weights should give the same bytes.
     for part in (
         model,

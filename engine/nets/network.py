@@ -36,7 +36,7 @@ class Network(nn.Module):
         self.action_encoder = nn.Sequential(nn.Linear(card.action_width, _ACTION_HIDDEN), nn.ReLU())
         with torch.no_grad():  # Start close to a uniform policy and an even game.
             for parameter in (*self.value_head.parameters(), *self.query_head.parameters()):
-                parameter *= 0.1
+                parameter.mul_(0.1)
 
     def forward(
         self, cards: Tensor, positions: Tensor, actions: Tensor, owners: Tensor

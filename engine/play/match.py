@@ -38,7 +38,9 @@ class MatchResult:
     def of(cls, played: Played) -> "MatchResult":
         scores = _scores(played)
         return cls(
-            *(int(hits.sum()) for hits in (scores == 1, played.status == Status.DRAWN, scores == 0)),
+            wins=int((scores == 1).sum()),
+            draws=int((played.status == Status.DRAWN).sum()),
+            losses=int((scores == 0).sum()),
             capped=int((played.status == Status.CAPPED).sum()),
             score=float(scores.mean()),
             interval=interval(pair_scores(scores)),

@@ -56,11 +56,8 @@ def profile(game: Game, agent: Agent, games: int, seed: int = 0) -> Profile:
         }
         for part, share, calls in zip(Part, shares.tolist(), clock["calls"][0].tolist(), strict=True)
     ]
-    return Profile(
-        seconds,
-        *(int(each.sum()) for each in (played.sims, played.chosen_steps, played.automatic_steps)),
-        parts,
-    )
+    chosen, automatic = int(played.chosen_steps.sum()), int(played.automatic_steps.sum())
+    return Profile(seconds, int(played.sims.sum()), chosen, automatic, parts)
 
 
 def _batches(games: int) -> list[range]:

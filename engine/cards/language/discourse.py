@@ -62,7 +62,7 @@ class _Scope:
     """What the parts so far in a sentence say of the actions to come."""
 
     actor: Who = Who.MASTER
-    topic: Pick = Pick(THIS)
+    topic: Pick = field(default=Pick(THIS))
     factor: Number = 1
     for_turn: bool = False
     unused: set[str] = field(default_factory=set)
@@ -110,10 +110,10 @@ class Discourse:
                 case Subject(Who() as who):
                     scope.actor = who
                 case _:
-                    require(isinstance(part, Effect), "a phrase is out of place")  # type: ignore[arg-type]
+                    require(isinstance(part, Effect), "a phrase is out of place")
                     self._act(part)
                     acted = True
-        require(isinstance(parts[-1], Effect), "a sentence ends with no action")  # type: ignore[arg-type]
+        require(isinstance(parts[-1], Effect), "a sentence ends with no action")
         require(not scope.unused, f"nothing takes {' and '.join(sorted(scope.unused))}")
 
     def _branch(self, condition: Condition, opening: tuple[Any, ...]) -> None:
@@ -147,7 +147,7 @@ class Discourse:
             return And(tuple(map(self._completed, condition.conditions)))
         if SAME in walk(condition):
             wanted = tuple if isinstance(condition, Every) else Number
-            require(isinstance(self._last_subject, wanted), "a condition has no subject")  # type: ignore[arg-type]
+            require(isinstance(self._last_subject, wanted), "a condition has no subject")
             return rewrite(condition, lambda node: self._last_subject if node == SAME else node)
         condition = self._resolved(condition)
         match condition:
@@ -191,7 +191,7 @@ class Discourse:
             node = replace(node, for_turn=scope.for_turn)
         if isinstance(node, Innate) and scope.topic == Pick(THIS):
             scope.unused.discard("a subject")
-        if scope.factor != 1 and isinstance(node, Effect) and not isinstance(node, May):  # type: ignore[arg-type]
+        if scope.factor != 1 and isinstance(node, Effect) and not isinstance(node, May):
             scope.unused.discard("a count")
             return _scaled(node, scope.factor)
         return node

@@ -53,7 +53,8 @@ def _values(s: Record, pool: Record, card_index: int, trait: int, within: int) -
     values = 0
     for index in range(NAMES_PER_CARD):
         group = card.name_groups[index]
-        if card.names[index] and (within == NO_TAG or group == NO_TAG or group == within):  # Q74, Q105
+        tied_elsewhere = group != NO_TAG and group != within
+        if card.names[index] and (within == NO_TAG or not tied_elsewhere):  # Q74, Q105
             values |= _name_bit(s, card.names[index])
     return values
 
