@@ -8,20 +8,23 @@ Values of these enums reach compiled files and network features: add new ones at
 """
 
 from enum import IntEnum
+from typing import Any
 
 import numpy as np
 
+from penlight.engine.cards.printed import Colour
 from penlight.engine.jit import record
 
 DECK_SIZE = 60
 AREAS = 3
 SET_REGISTERS = 12
-NUMBER_REGISTERS = 8
+NUMBER_REGISTERS = 12
 EVENT_CARDS = 0
 """The set register that starts out holding the other cards of the event, such as baton partners."""
 REGISTER = 1 << 20
 """A number operand of REGISTER + n reads register n; a smaller one is its own value."""
 MAX_ABILITIES_PER_CARD = 4
+MAX_GAINED_ABILITIES = 8
 NAMES_PER_CARD = 3
 
 
@@ -49,6 +52,11 @@ class Zone(IntEnum):
     MEMBERS = 16
     LIVES = 17
     PLAYER = 18  # Not a card: the target of effects on the player.
+    # This turn's history, which a card keeps wherever it goes.
+    DEBUTED = 19
+    DISCARDED_FROM_LIVE_ZONE = 20
+    ACTIVATED_ENERGY = 21  # Its effect did so.
+    ACTIVATED_MEMBERS = 22
 
 
 class Area(IntEnum):
@@ -69,7 +77,8 @@ class Who(IntEnum):
     ACTOR = 3  # Whoever carries out the instruction: the master, unless ACT_AS says otherwise.
     ACTIVE_PLAYER = 4
     OTHER_PLAYER = 5
-    EITHER = 6  # Only in a parse: a condition has to hold for one player or the other.
+    CHOSEN = 6
+    EITHER = 7  # Only in a parse: a condition has to hold for one player or the other.
 
 
 class Stat(IntEnum):
@@ -85,22 +94,42 @@ class Stat(IntEnum):
     SCORE_ICONS = 21
     TOTAL_SCORE = 22
     ENERGY_UNDER = 23
-    USES = 24  # + the ability's place on its card
+    PLAY_COST = 24  # What is added to the cost of playing it.
+    LAST_COST = 25  # Its cost on the stage, now or when it left (9.11).
+    YELL_COUNT = 26
+    SET_LIMIT = 27
     NO_BATON_TOUCH = 28
     DOUBLE_BATON_TOUCH = 29
     NO_SUCCESS_ZONE = 30
     CANNOT_LIVE = 31
     RECOLOUR_YELL = 32  # The set of old colours * COLOURS + the new colour.
+    GAINED_ABILITY = 33  # An index into the pool's abilities.
+    STAYS_WAITED = 34
+    NO_ACTIVATION = 35
+    NO_SUCCESS_ON_TIE = 36
+    USES = 44  # + the ability's place on its card
+    NEGATED = 56  # + Event
 
 
 COLOURS = 8
-STATS = 40
+STATS = 64
+SIGNED_STATS = sum(
+    1 << stat for stat in (Stat.SCORE, Stat.TOTAL_SCORE, Stat.PLAY_COST, Stat.YELL_COUNT, Stat.SET_LIMIT)
+)
+"""The others stop at 0."""
+
+
+class Layer(IntEnum):
+    CURRENT = 0
+    ORIGINAL = 1  # After effects that set it, before those that add (9.9.1).
+    GAINED = 2  # The difference.
 
 
 class Expiry(IntEnum):
     TURN = 0  # "Until the end of the live" is the same moment (8.4.11).
     OBJECT = 1
     CONSTANT = 2  # Recomputed whenever anything changes.
+    SET_PHASE = 3  # The end of its player's next Live card set phase.
 
 
 class Energy(IntEnum):
@@ -119,12 +148,19 @@ class Quantity(IntEnum):
     TURN = 3
     REFRESHED = 4
     IN_LIVE_PHASE = 5
-    SURPLUS_HEARTS = 6
+    SURPLUS_HEARTS = 6  # Of one colour, or with colourless, of all.
     # Sets of options for ASK.
     ENERGY_STATES = 7
     UNLOCKED_AREAS = 8
     EMPTY_AREAS = 9
     FORMATIONS = 10
+    WAITED_ENERGY = 11
+    IN_MAIN_PHASE = 12
+    DEBUTS = 13  # This turn.
+    FAILED_LAST_TURN = 14
+    CAUSED_IT = 15  # An effect of this player's is resolving.
+    ENERGY_DECK = 16
+    EVENT = 17  # The one that triggered this ability.
 
 
 class Trait(IntEnum):
@@ -133,6 +169,7 @@ class Trait(IntEnum):
     UNIT = 2
     COST = 3
     NAME_PART = 4  # For sharing only: the name contains the other card's name.
+    OTHER_GROUP = 5  # For sharing only: the card has a group that none of the others has.
 
 
 class Compare(IntEnum):
@@ -155,6 +192,8 @@ class Calc(IntEnum):
     MIN = 4
     AND = 5
     COUNT_OF_AND = 6
+    MAX = 7
+    RANGE = 8  # The set of the numbers from left to right.
 
 
 class Event(IntEnum):
@@ -168,6 +207,25 @@ class Event(IntEnum):
     LEFT_STAGE = 5
     MOVED = 6
     YELL = 7
+    # These are announced to both players, with the cards concerned; each ability's guard picks its own.
+    ANY_DEBUT = 8
+    ANY_WAITED = 9
+    ANY_DISCARDED = 10
+    ANY_RECOVERED = 11
+    ANY_PLACED_FACE_UP = 12
+    ANY_ENERGY_PLACED = 13
+    ANY_LIVE_START = 14
+    ANY_LIVE_START_RESOLVED = 15
+    ANY_LIVE_SUCCESS_RESOLVED = 16
+
+
+FIRST_ANNOUNCED = Event.ANY_DEBUT.value
+
+
+class DeckEnd(IntEnum):
+    TOP = 0
+    BOTTOM = 1
+    BOTTOM_SHUFFLED = 2
 
 
 class Prompt(IntEnum):
@@ -201,6 +259,11 @@ class Prompt(IntEnum):
     COLOUR = 23
     MODE = 24  # An option is the set of modes taken.
     ENERGY_STATE = 25
+    NUMBER = 26
+    PLAYER = 27  # 0 is the master, 1 the opponent.
+    ABILITY = 28
+    TO_LIVE_ZONE = 29  # Cards.
+    NEGATE = 30  # Cards.
 
 
 class PickRule(IntEnum):
@@ -211,52 +274,69 @@ class PickRule(IntEnum):
 
 class Op(IntEnum):
     END = 0
-    FAIL = 1
-    # Queries.
+    FAIL = 1  # A guard does not hold, or a cost is refused.
     JUMP_IF = 2
-    ZONE = 3
-    THIS = 4
-    PICKED = 5
-    COPY = 6
-    UNION = 7
-    KEEP = 8
-    DROP = 9
-    KEEP_ZONE = 10
-    KEEP_AREAS = 11
-    KEEP_TAG = 12
-    KEEP_NAME = 13
-    KEEP_STAT = 14
-    KEEP_SHARING = 15
-    KEEP_FIRST = 16
-    COUNT = 17
-    COUNT_DIFFERENT = 18
-    TOTAL = 19
-    COLOURS = 20
-    AREAS = 21
-    READ = 22
-    CALC = 23
-    ACT_AS = 24
+    ACT_AS = 3
+    NAME_PLAYER = 4
+    # Queries that give a set.
+    ZONE = 8
+    THIS = 9
+    PICKED = 10
+    COPY = 11
+    UNION = 12
+    KEEP = 13
+    DROP = 14
+    KEEP_ZONE = 15
+    KEEP_AREAS = 16
+    KEEP_FIRST = 17
+    KEEP_TAG = 18
+    KEEP_NAME = 19
+    KEEP_STAT = 20
+    KEEP_SHARING = 21
+    KEEP_ABILITY = 22
+    KEEP_NEW = 23
+    KEEP_ALIKE = 24
+    # Queries that give a number.
+    COUNT = 40
+    COUNT_DIFFERENT = 41
+    TOTAL = 42
+    MOST = 43
+    LEAST = 44
+    COLOURS = 45
+    GROUPS = 46
+    AREAS = 47
+    LAST_AREAS = 48
+    ABILITIES = 49
+    READ = 50
+    CALC = 51
     # Effects.
     ADD = 64
     SET = 65
-    REPEAT = 66
-    PICK = 67
-    ASK = 68
-    DEAL = 69
-    LOOK = 70
-    REVEAL = 71
-    MOVE = 72
-    TO_DECK = 73
-    ORIENT = 74
-    DEBUT = 75
-    REPOSITION = 76
-    REARRANGE = 77
-    MOVE_ENERGY = 78
-    TUCK_ENERGY = 79
-    SPEND_USE = 80
+    GRANT = 66
+    REPEAT = 67
+    PICK = 68
+    ASK = 69
+    DEAL = 70
+    LOOK = 71
+    REVEAL = 72
+    MOVE = 73
+    TO_DECK = 74
+    ORIENT = 75
+    DEBUT = 76
+    REPOSITION = 77
+    REARRANGE = 78
+    MOVE_ENERGY = 79
+    TUCK_ENERGY = 80
+    UNTUCK_ENERGY = 81
+    SPEND_USE = 82
+    PICK_BLIND = 83
+    INVOKE = 84
+    YELL = 85
+    LOSE_SURPLUS = 86
 
 
 FIRST_QUERY = Op.JUMP_IF.value
+FIRST_NUMBER_QUERY = Op.COUNT.value
 FIRST_EFFECT = Op.ADD.value
 
 
@@ -268,9 +348,11 @@ class Operand(IntEnum):
     PLAIN = 4
     TAG = 5
     NAME = 6
+    ABILITY = 7
 
 
-_SET, _RESULT, _NUMBER, _LABEL, _PLAIN, _TAG, _NAME = Operand
+_SET, _RESULT, _NUMBER, _LABEL, _PLAIN, _TAG, _NAME, _ABILITY = Operand
+_MEASURE: dict[str, Any] = {"stat": Stat, "span": _PLAIN, "layer": Layer}
 
 OPERANDS: dict[Op, dict[str, Operand | type[IntEnum]]] = {
     Op.END: {},
@@ -287,24 +369,26 @@ OPERANDS: dict[Op, dict[str, Operand | type[IntEnum]]] = {
     Op.KEEP_AREAS: {"in": _SET, "areas": _NUMBER},
     Op.KEEP_TAG: {"in": _SET, "tag": _TAG},
     Op.KEEP_NAME: {"in": _SET, "name": _NAME, "exactly": _PLAIN},
-    Op.KEEP_STAT: {
-        "in": _SET,
-        "stat": Stat,
-        "span": _PLAIN,
-        "original": _PLAIN,
-        "test": Compare,
-        "value": _NUMBER,
-    },
+    Op.KEEP_STAT: {"in": _SET, **_MEASURE, "test": Compare, "value": _NUMBER},
     Op.KEEP_SHARING: {"in": _SET, "trait": Trait, "with": _SET},
     Op.KEEP_FIRST: {"in": _SET},
+    Op.KEEP_ABILITY: {"in": _SET, "events": _PLAIN},
+    Op.KEEP_NEW: {"in": _SET, "trait": Trait, "within": _TAG, "beside": _SET},
+    Op.KEEP_ALIKE: {"in": _SET, "trait": Trait, "within": _TAG, "least": _PLAIN},
     Op.COUNT: {"into": _RESULT, "cards": _SET},
     Op.COUNT_DIFFERENT: {"into": _RESULT, "cards": _SET, "trait": Trait, "within": _TAG},
-    Op.TOTAL: {"into": _RESULT, "cards": _SET, "stat": Stat, "span": _PLAIN, "original": _PLAIN},
+    Op.TOTAL: {"into": _RESULT, "cards": _SET, **_MEASURE},
+    Op.MOST: {"into": _RESULT, "cards": _SET, **_MEASURE},
+    Op.LEAST: {"into": _RESULT, "cards": _SET, **_MEASURE},
+    Op.GROUPS: {"into": _RESULT, "cards": _SET},
+    Op.LAST_AREAS: {"into": _RESULT, "cards": _SET},
+    Op.ABILITIES: {"into": _RESULT, "card": _SET, "event": Event},
     Op.COLOURS: {"into": _RESULT, "cards": _SET, "stat": Stat},
     Op.AREAS: {"into": _RESULT, "cards": _SET},
-    Op.READ: {"into": _RESULT, "of": Who, "quantity": Quantity},
+    Op.READ: {"into": _RESULT, "of": Who, "quantity": Quantity, "colour": Colour},
     Op.CALC: {"into": _RESULT, "left": _NUMBER, "calc": Calc, "right": _NUMBER},
     Op.ACT_AS: {"who": Who},
+    Op.NAME_PLAYER: {"answer": _NUMBER},
     Op.ADD: {"to": _SET, "stat": Stat, "offset": _NUMBER, "amount": _NUMBER, "until": Expiry},
     Op.SET: {"of": _SET, "stat": Stat, "offset": _NUMBER, "value": _NUMBER, "until": Expiry},
     Op.REPEAT: {"from": _LABEL},
@@ -322,14 +406,20 @@ OPERANDS: dict[Op, dict[str, Operand | type[IntEnum]]] = {
     Op.LOOK: {"into": _SET, "of": Who, "count": _NUMBER},
     Op.REVEAL: {"cards": _SET},
     Op.MOVE: {"cards": _SET, "to": Zone},
-    Op.TO_DECK: {"cards": _SET, "bottom": _PLAIN},
+    Op.TO_DECK: {"cards": _SET, "end": DeckEnd, "under": _PLAIN},
     Op.ORIENT: {"cards": _SET, "waited": _PLAIN},
     Op.DEBUT: {"card": _SET, "area": _NUMBER, "waited": _PLAIN},
     Op.REPOSITION: {"card": _SET, "area": _NUMBER},
     Op.REARRANGE: {"of": Who, "formation": _NUMBER},
     Op.MOVE_ENERGY: {"of": Who, "from": Energy, "to": Energy, "count": _NUMBER},
     Op.TUCK_ENERGY: {"under": _SET, "from": _NUMBER},
+    Op.UNTUCK_ENERGY: {"under": _SET, "count": _NUMBER},
     Op.SPEND_USE: {},
+    Op.GRANT: {"to": _SET, "ability": _ABILITY, "until": Expiry},
+    Op.PICK_BLIND: {"into": _SET, "among": _SET, "count": _NUMBER},
+    Op.INVOKE: {"card": _SET, "ability": _NUMBER, "event": Event},
+    Op.YELL: {},
+    Op.LOSE_SURPLUS: {"of": Who},
 }
 """Each instruction's operands in order. The assembler, the verifier and the disassembler all read this."""
 
@@ -352,7 +442,7 @@ NO_GUARD = 0
 NO_TAG = -1
 MAX_TAGS = 63
 NAME_PARTS = 8
-CONSTANT_LAYERS = 3
+CONSTANT_LAYERS = 4
 
 MAX_OPERANDS = 7
 INSTRUCTION = record(op="i4", a="i4", b="i4", c="i4", d="i4", e="i4", f="i4", g="i4")
@@ -360,11 +450,11 @@ ABILITY = record(
     guard="i4",  # Queries that reach END if it can be played or triggers, and FAIL if not.
     body="i4",
     does="i4",
-    events="i2",
+    events="i4",
     zone="i1",  # Where the card has to be (9.3.4).
     areas="i1",
     limit="i1",  # Uses per turn, or 0 for no limit.
-    layer="i1",  # Constants apply by layer: costs, hearts and blades, scores (9.9.1.6).
+    layer="i1",  # Constants apply by layer: abilities, costs, hearts and blades, scores (9.9.1.6).
 )
 CARD = record(
     stats=("i1", STATS),
@@ -374,7 +464,8 @@ CARD = record(
     name_parts=("i2", NAME_PARTS),  # Every known name that this card's name contains.
     name_groups=("i1", NAMES_PER_CARD),  # The group that each of several names is tied to.
     is_live="i1",
-    events="i2",
+    events="i4",
+    watches="i4",  # The announced events of its abilities, and of those that it grants.
     first_ability="i2",
     ability_count="i1",
 )

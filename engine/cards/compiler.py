@@ -1,5 +1,6 @@
 """Compiling a catalog of cards into the tables of a pool."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -8,6 +9,7 @@ from penlight.engine.cards import tree as t
 from penlight.engine.cards.bytecode import (
     ABILITY,
     CARD,
+    FIRST_ANNOUNCED,
     INSTRUCTION,
     MAX_ABILITIES_PER_CARD,
     MAX_CARDS,
@@ -25,18 +27,20 @@ from penlight.engine.cards.bytecode import (
     Stat,
 )
 from penlight.engine.cards.catalog import Catalog
+from penlight.engine.cards.english import read_ability
 from penlight.engine.cards.language.abilities import parse_ability
 from penlight.engine.cards.language.markup import normalise, split_abilities
 from penlight.engine.cards.lowering.abilities import Program, lower
 from penlight.engine.cards.lowering.assembler import Instruction
 from penlight.engine.cards.pool import CardPool
 from penlight.engine.cards.printed import Kind, PrintedCard
+from penlight.engine.cards.scripts import Script, fingerprint, scripts_by_card, write_script
 from penlight.engine.errors import InputError
 
 
 @dataclass
 class CompiledCard:
-    programs: list[tuple[t.Ability, Program]] = field(default_factory=list)
+    programs: list[Program] = field(default_factory=list)
     innate: list[t.Effect] = field(default_factory=list)
 
 
@@ -45,33 +49,50 @@ def parse_card(card: PrintedCard) -> list[t.Ability]:
     return [parse_ability(text) for text in split_abilities(normalise(card.text))]
 
 
+def abilities_of(card: PrintedCard, script: Script | None) -> list[t.Ability]:
+    if script and script.text != fingerprint(card.text):
+        raise t.Unsupported(
+            f"its script, in {script.source}, was written for another text; "
+            f"check it against the card, then write `text {fingerprint(card.text)}`"
+        )
+    return list(script.abilities) if script else parse_card(card)
+
+
 def is_innate(ability: t.Ability) -> bool:
     """Test for a constant that is a plain property of the card, and so needs no code."""
     plain = ability == t.Ability((Event.CONSTANT,), ability.effects)
     return plain and all(isinstance(effect, t.Innate | t.CountsAs) for effect in ability.effects)
 
 
-def compile_card(card: PrintedCard) -> CompiledCard:
+def compile_card(card: PrintedCard, script: Script | None = None) -> CompiledCard:
     if card.problem:
         raise t.Unsupported(card.problem)
     compiled = CompiledCard()
-    for ability in parse_card(card):
+    for ability in abilities_of(card, script):
         if is_innate(ability):
             compiled.innate += ability.effects
         else:
-            compiled.programs.append((ability, lower(ability, card.kind == Kind.LIVE)))
+            compiled.programs.append(_lowered(ability, card))
     if len(compiled.programs) > MAX_ABILITIES_PER_CARD or len(card.names) > NAMES_PER_CARD:
         raise t.Unsupported(f"more than {MAX_ABILITIES_PER_CARD} abilities or {NAMES_PER_CARD} names")
     return compiled
 
 
-def compile_catalog(catalog: Catalog) -> CardPool:
+def _lowered(ability: t.Ability, card: PrintedCard) -> Program:
+    try:
+        return lower(ability, card.kind == Kind.LIVE)
+    except t.Unsupported as refusal:
+        raise t.Unsupported(f"{refusal}, in: ▶{read_ability(ability)}") from None
+
+
+def compile_catalog(catalog: Catalog, own_scripts: Sequence[Script] = ()) -> CardPool:
     """Compile every member and Live. One that cannot be compiled is left out, with the reason."""
+    scripts = scripts_by_card(catalog, own_scripts)
     compiled, unsupported = {}, {}
     for card in catalog:
         if card.kind != Kind.ENERGY:
             try:
-                compiled[card] = compile_card(card)
+                compiled[card] = compile_card(card, scripts.get(card.number))
             except t.Unsupported as reason:
                 unsupported[card.number] = str(reason)
     linker = _Linker(len(compiled))
@@ -85,12 +106,21 @@ def compile_catalog(catalog: Catalog) -> CardPool:
         catalog,
         numbers=("", *(card.number for card in compiled)),
         unsupported=unsupported,
+        scripts={
+            card.number: write_script(card, scripts[card.number].abilities)
+            for card in compiled
+            if card.number in scripts
+        },
         tags=tuple(linker.tags),
         names=tuple(linker.names),
         cards=linker.cards,
         abilities=_table(linker.abilities, ABILITY),
         code=_table(linker.code, INSTRUCTION),
     )
+
+
+def _events(abilities: list[t.Ability]) -> int:
+    return sum({1 << event for ability in abilities for event in ability.events})
 
 
 def _table(rows: list[tuple[int, ...]], dtype: np.dtype) -> np.ndarray:
@@ -133,9 +163,13 @@ class _Linker:
         row["name_groups"] = NO_TAG
         if len(card.names) == len(card.groups) > 1:
             row["name_groups"][: len(card.groups)] = [self._tag(group) for group in card.groups]
-        row["first_ability"], row["ability_count"] = len(self.abilities), len(compiled.programs)
-        for ability, program in compiled.programs:
-            row["events"] |= self._add_ability(ability, program)
+        rows = [self._ability_row(program) for program in compiled.programs]  # Granted abilities go first.
+        row["first_ability"], row["ability_count"] = len(self.abilities), len(rows)
+        self.abilities += rows
+        trees = [program.ability for program in compiled.programs]
+        row["events"] = _events(trees) | bool(compiled.innate) << Event.CONSTANT
+        nested = [node for node in t.walk(tuple(trees)) if isinstance(node, t.Ability)]
+        row["watches"] = _events(nested) >> FIRST_ANNOUNCED << FIRST_ANNOUNCED
 
     def add_name_parts(self, row: np.void, card: PrintedCard) -> None:
         parts = [index for part, index in self.names.items() if index and any(part in n for n in card.names)]
@@ -143,32 +177,34 @@ class _Linker:
             raise InputError(f"the name of {card.number} contains more than {NAME_PARTS} other names")
         row["name_parts"][: len(parts)] = parts
 
-    def _add_ability(self, ability: t.Ability, program: Program) -> int:
-        events = sum(1 << event for event in ability.events)
-        guard = self._place(program.guard) if program.guard else NO_GUARD
-        self.abilities.append(
-            (
-                guard,
-                self._place(program.body),
-                program.does,
-                events,
-                program.zone,
-                ability.areas,
-                ability.limit,
-                program.layer,
-            )
+    def _ability_row(self, program: Program) -> tuple[int, ...]:
+        ability, guard = program.ability, self._place(program.guard) if program.guard else NO_GUARD
+        where = program.zone, ability.areas
+        return (
+            guard,
+            self._place(program.body),
+            program.does,
+            _events([ability]),
+            *where,
+            ability.limit,
+            program.layer,
         )
-        return events
 
     def _place(self, code: tuple[Instruction, ...]) -> int:
         if code not in self._starts:
+            granted = {
+                each: self._add_granted(each) for line in code for each in line if isinstance(each, Program)
+            }
             start = self._starts[code] = len(self.code)
             for op, *operands in code:
-                linked = [
-                    self._operand(*pair, start) for pair in zip(OPERANDS[op].values(), operands, strict=True)
-                ]
+                pairs = zip(OPERANDS[op].values(), operands, strict=True)
+                linked = [self._operand(kind, granted.get(value, value), start) for kind, value in pairs]
                 self.code.append((op, *linked, *[0] * (MAX_OPERANDS - len(linked))))
         return self._starts[code]
+
+    def _add_granted(self, program: Program) -> int:
+        self.abilities.append(self._ability_row(program))
+        return len(self.abilities) - 1
 
     def _operand(self, kind: object, value: int | str | None, start: int) -> int:
         if isinstance(value, str):

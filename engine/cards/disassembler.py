@@ -1,14 +1,24 @@
 """Bytecode as text."""
 
-from penlight.engine.cards.bytecode import COLOURS, NO_GUARD, NO_TAG, OPERANDS, REGISTER, Op, Operand, Stat
+from penlight.engine.cards.bytecode import (
+    COLOURS,
+    NO_GUARD,
+    NO_TAG,
+    OPERANDS,
+    REGISTER,
+    Event,
+    Op,
+    Operand,
+    Stat,
+)
 from penlight.engine.cards.english import colour_name, words
 from penlight.engine.cards.pool import CardPool
 
 
-def instructions(pool: CardPool, start: int, last: Op = Op.END) -> list[tuple[Op, dict[str, int]]]:
-    """Decode from `start` to the first `last`: END for a body, FAIL for a guard."""
+def instructions(pool: CardPool, start: int) -> list[tuple[Op, dict[str, int]]]:
+    """Decode from `start` to its END."""
     decoded: list[tuple[Op, dict[str, int]]] = []
-    while not decoded or decoded[-1][0] != last:
+    while not decoded or decoded[-1][0] != Op.END:
         op, *operands = pool.code[start + len(decoded)].tolist()
         decoded.append((Op(op), dict(zip(OPERANDS[Op(op)], operands, strict=False))))
     return decoded
@@ -17,13 +27,20 @@ def instructions(pool: CardPool, start: int, last: Op = Op.END) -> list[tuple[Op
 def disassemble(pool: CardPool, ability: int) -> list[str]:
     """List one ability of the pool. `s` registers hold sets of cards and `n` registers numbers."""
     guard, body = (int(pool.abilities[ability][part]) for part in ("guard", "body"))
-    lines = [] if guard == NO_GUARD else ["guard:", *_listing(pool, guard, Op.FAIL), "body:"]
-    return lines + _listing(pool, body, Op.END)
+    lines = [] if guard == NO_GUARD else ["guard:", *_listing(pool, guard), "body:"]
+    lines += _listing(pool, body)
+    for op, operands in instructions(pool, body):
+        if op == Op.GRANT:
+            lines += [
+                f"ability {operands['ability']}:",
+                *(f"  {line}" for line in disassemble(pool, operands["ability"])),
+            ]
+    return lines
 
 
-def _listing(pool: CardPool, start: int, last: Op) -> list[str]:
+def _listing(pool: CardPool, start: int) -> list[str]:
     lines = []
-    for address, (op, operands) in enumerate(instructions(pool, start, last)):
+    for address, (op, operands) in enumerate(instructions(pool, start)):
         shown = (
             f"{name}={_operand(pool, OPERANDS[op][name], value, start)}" for name, value in operands.items()
         )
@@ -49,4 +66,6 @@ def _operand(pool: CardPool, kind: object, value: int, start: int) -> str:
             return str(value)
     if kind is Stat and value < Stat.BLADES and value % COLOURS:
         return f"{colour_name(value % COLOURS)}_{words(Stat(value - value % COLOURS))}"
+    if kind is Stat and value > Stat.NEGATED:
+        return f"negated_{Event(value - Stat.NEGATED).name.lower()}"
     return kind(value).name.lower()  # type: ignore[operator]

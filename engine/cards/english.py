@@ -11,6 +11,7 @@ from penlight.engine.cards.bytecode import (
     Calc,
     Compare,
     Event,
+    Layer,
     Quantity,
     Stat,
     Trait,
@@ -24,12 +25,18 @@ _WHOSE = {
     Who.OPPONENT: "the opponent's",
     Who.BOTH: "either player's",
     Who.ACTOR: "their own",
+    Who.CHOSEN: "that player's",
 }
 _ZONES = {
     Zone.STAGE: "on {} stage",
     Zone.LIVE: "in {} Live zone",
     Zone.SUCCESS: "in {} success zone",
     Zone.YELL: "revealed by {} yell",
+    Zone.PLAYER: "{} side",
+    Zone.DEBUTED: "that entered {} stage this turn",
+    Zone.DISCARDED_FROM_LIVE_ZONE: "discarded from {} Live zone this turn",
+    Zone.ACTIVATED_ENERGY: "whose effect activated {} energy this turn",
+    Zone.ACTIVATED_MEMBERS: "whose effect activated {} members this turn",
     Zone.WAITED: "waited",
     Zone.ENTERED: "that entered this turn",
     Zone.MOVED: "that moved area this turn",
@@ -39,9 +46,8 @@ _THOSE = {
     t.Role.LATEST: "those cards",
     t.Role.PILE: "those cards",
     t.Role.REST: "the rest",
-    t.Role.DISCARDED: "the discarded cards",
-    t.Role.REVEALED: "the revealed cards",
-    t.Role.CHOSEN: "the chosen cards",
+    t.Role.PUT: "the cards put there",
+    t.Role.EVENT: "the cards concerned",
     t.Role.PARTNERS: "the baton touch partners",
 }
 _TESTS = {
@@ -51,6 +57,7 @@ _TESTS = {
     Compare.MORE: "more than",
     Compare.AT_LEAST: "at least",
     Compare.DIFFERENT: "other than",
+    Compare.ALWAYS: "anything beside",
 }
 _STATS = {
     Stat.NEED: "required hearts",
@@ -58,17 +65,33 @@ _STATS = {
     Stat.TOTAL_SCORE: "total Live score",
     Stat.ENERGY_UNDER: "energy underneath",
 }
-_QUANTITIES = {Quantity.TURN: "the turn number", Quantity.TOTAL_SCORE: "{} total Live score"}
+_QUANTITIES = {
+    Quantity.TURN: "the turn number",
+    Quantity.DEBUTS: "the number of {} debuts this turn",
+    Quantity.TOTAL_SCORE: "{} total Live score",
+}
 _FACTS = {
     Quantity.REFRESHED: "{} deck was refreshed this turn",
     Quantity.IN_LIVE_PHASE: "it is the live phase",
+    Quantity.IN_MAIN_PHASE: "it is {} main phase",
+    Quantity.CAUSED_IT: "{} card's effect caused it",
+    Quantity.FAILED_LAST_TURN: "{} Live failed last turn",
 }
-_CALCS = {Calc.PLUS: "+", Calc.MINUS: "-", Calc.TIMES: "×", Calc.DIVIDED_BY: "÷"}
+_CALCS = {
+    Calc.PLUS: "+",
+    Calc.MINUS: "-",
+    Calc.TIMES: "×",
+    Calc.DIVIDED_BY: "÷",
+    Calc.MIN: "but at most",
+    Calc.MAX: "but at least",
+}
 _PLACES = {
     t.Place.HAND: "into the hand",
     t.Place.WAITING_ROOM: "into the waiting room",
     t.Place.DECK_TOP: "on top of the deck, in any order",
     t.Place.DECK_BOTTOM: "under the deck, in any order",
+    t.Place.DECK_BOTTOM_SHUFFLED: "under the deck, shuffled",
+    t.Place.LIVE_ZONE: "into the Live zone, face up",
     t.Place.SUCCESS: "into the success zone",
 }
 _INNATE = {
@@ -76,10 +99,27 @@ _INNATE = {
     Stat.DOUBLE_BATON_TOUCH: "this card may baton touch with 2 members",
     Stat.NO_SUCCESS_ZONE: "this card cannot go to the success zone",
 }
+_FLAGS = {
+    Stat.CANNOT_LIVE: "{} cannot perform Lives",
+    Stat.STAYS_WAITED: "{} does not activate in the active phase",
+    Stat.NO_ACTIVATION: "effects cannot activate the members of {}",
+    Stat.NO_SUCCESS_ON_TIE: "{} cannot move a Live to the success zone on a tie",
+}
+_PLAYERS = {Who.MASTER: "you", Who.OPPONENT: "the opponent", Who.BOTH: "both players"}
+_UNTIL = " until the end of the Live"
 _EVENTS = {
     Event.LEFT_STAGE: "When this member goes from the stage to the waiting room",
     Event.MOVED: "When this member moves area",
     Event.YELL: "When you yell",
+    Event.ANY_DEBUT: "When a member debuts",
+    Event.ANY_WAITED: "When a member becomes waited",
+    Event.ANY_DISCARDED: "When cards go to a waiting room",
+    Event.ANY_RECOVERED: "When cards go from a waiting room to the hand",
+    Event.ANY_PLACED_FACE_UP: "When a card is put face up in a Live zone",
+    Event.ANY_ENERGY_PLACED: "When an effect adds energy",
+    Event.ANY_LIVE_START: "When a Live starts",
+    Event.ANY_LIVE_START_RESOLVED: "When a member's Live start ability resolves",
+    Event.ANY_LIVE_SUCCESS_RESOLVED: "When a member's Live success ability resolves",
 }
 
 
@@ -118,15 +158,15 @@ def read_ability(ability: t.Ability) -> str:
     marks = ["/".join(_EVENTS.get(event, words(event).capitalize()) for event in ability.events)]
     marks += [f"{_areas(ability.areas)} only"] * (ability.areas != ALL_AREAS)
     marks += [f"{ability.limit} per turn"] * bool(ability.limit)
-    marks += [f"from the {words(ability.zone)}"] if ability.zone else []
+    marks += [f"from the {words(ability.zone)}"] if ability.zone and ability.zone != Zone.PLAYER else []
     marks += [f"only if {_condition(ability.only_if)}"] if ability.only_if else []
     cost = f"{'You may ' * ability.optional}{_effects(ability.cost)}: " if ability.cost else ""
-    text = cost + _effects(ability.effects)
+    text = (
+        (f"if {_condition(ability.provided)}, " if ability.provided else "")
+        + cost
+        + _effects(ability.effects)
+    )
     return f"[{', '.join(marks)}] {text[0].upper()}{text[1:]}."
-
-
-def read_effects(effects: t.Effects) -> str:
-    return _effects(_as_yours(effects))
 
 
 def _as_yours(tree: Any) -> Any:
@@ -142,13 +182,21 @@ def _areas(areas: int) -> str:
 
 def _measure(measure: t.Measure) -> str:
     colour = "" if measure.colour is None else f"{colour_name(measure.colour)} "
-    return "original " * measure.original + colour + _STATS.get(measure.stat, words(measure.stat))
+    return (
+        f"{words(measure.layer)} " * (measure.layer != Layer.CURRENT)
+        + colour
+        + _STATS.get(measure.stat, words(measure.stat))
+    )
 
 
 def read_cards(cards: t.Cards) -> str:
     head = next((part for part in cards if isinstance(part, t.This | t.Those)), None)
     if head:
-        noun = "this card" if isinstance(head, t.This) else _THOSE[head.role]
+        noun = (
+            "this card"
+            if isinstance(head, t.This)
+            else _THOSE.get(head.role, f"the {words(head.role)} cards")
+        )
         rest = [_filter(part) for part in cards if part != head]
         return noun + f" ({', '.join(rest)})" * bool(rest)
     kinds = [part for part in cards if part in (t.LIVE_CARD, t.MEMBER_CARD, t.OnStage())]
@@ -165,6 +213,8 @@ def _filters(cards: t.Cards) -> str:
 
 def _filter(part: t.Filter) -> str:
     match part:
+        case t.In(who, Zone.MEMBERS | Zone.LIVES as kind) if who != Who.BOTH:
+            return f"{_WHOSE[who]} {words(kind)}"
         case t.OnStage() | t.In(_, Zone.MEMBERS):
             return "members"
         case t.In(_, Zone.LIVES):
@@ -185,6 +235,12 @@ def _filter(part: t.Filter) -> str:
             return f"with {_measure(measure)} {_TESTS[test]} {_number(value)}"
         case t.Shares(Trait.NAME_PART, cards):
             return f"whose name contains that of {read_cards(cards)}"
+        case t.Shares(Trait.OTHER_GROUP, cards):
+            return f"with a group that is not among those of {read_cards(cards)}"
+        case t.HasAbility(events):
+            return f"with {'a ' + ' or '.join(map(words, events)) if events else 'any'} ability"
+        case t.Alike(trait, count):
+            return f"of which {count} share a {words(trait)}"
         case t.Shares(trait, cards):
             return f"that share a {words(trait)} with {read_cards(cards)}"
         case t.AnyOf(options):
@@ -207,13 +263,21 @@ def _number(number: t.Number) -> str:
             return f"the number of {read_cards(cards)}"
         case t.Total(measure, cards):
             return f"the total {_measure(measure)} of {read_cards(cards)}"
+        case t.Most(measure, cards) | t.Least(measure, cards):
+            return f"the {type(number).__name__.lower()} {_measure(measure)} among {read_cards(cards)}"
+        case t.GroupCount(cards):
+            return f"the number of groups among {read_cards(cards)}"
+        case t.Paid():
+            return "the amount of that energy"
         case t.ColourCount(stat, colours, cards):
             among = "blade hearts" if stat == Stat.BLADE_HEART else _measure(t.Measure(stat))
             return f"the number of {_colours(colours)} found among the {among} of {read_cards(cards)}"
-        case t.Read(who, quantity):
-            return _QUANTITIES.get(quantity, f"{{}} {words(quantity)}").format(_WHOSE[who])
+        case t.Read(who, quantity, colour):
+            return _QUANTITIES.get(
+                quantity, f"{{}} {(colour_name(colour) + ' ') * bool(colour)}{words(quantity)}"
+            ).format(_WHOSE[who])
         case t.Calculate(left, calc, right):
-            return f"({_number(left)} {_CALCS[calc]} {_number(right)})"
+            return f"({_number(left)} {_CALCS.get(calc, words(calc))} {_number(right)})"
 
 
 def _colours(colours: tuple[Colour, ...]) -> str:
@@ -228,6 +292,8 @@ def _condition(condition: t.Condition) -> str:
             return f"there are {_TESTS[test]} {number} {read_cards(cards)}"
         case t.Comparison(t.Read(who, quantity), Compare.AT_LEAST, 1) if quantity in _FACTS:
             return _FACTS[quantity].format(_WHOSE[who])
+        case t.Comparison(t.Read(_, Quantity.EVENT), Compare.EQUAL, int(event)) if event in _EVENTS:
+            return f"it was {_EVENTS[Event(event)].lower()}"
         case t.Comparison(left, test, right):
             return f"{_number(left)} is {_TESTS[test]} {_number(right)}"
         case t.Every(cards, are):
@@ -243,6 +309,9 @@ def _condition(condition: t.Condition) -> str:
 
 
 def _pick(pick: t.Pick) -> str:
+    match pick.cards:
+        case (t.In(who, Zone.PLAYER),):
+            return _PLAYERS.get(who, "that player")
     if pick.count is None:
         return "any number of " * pick.up_to + read_cards(pick.cards)
     return f"{'up to ' * pick.up_to}{_number(pick.count)} of {read_cards(pick.cards)}"
@@ -250,21 +319,16 @@ def _pick(pick: t.Pick) -> str:
 
 def _amount(amount: t.Amount) -> str:
     chosen = amount.stat == Stat.HEARTS and amount.colour is None
+    if not isinstance(amount.value, int):
+        return f"{_measure(t.Measure(amount.stat, amount.colour))}{' of that colour' * chosen} equal to {_number(amount.value)}"
     return f"{_number(amount.value)} {_measure(t.Measure(amount.stat, amount.colour))}{' of that colour' * chosen}"
 
 
 def _change(change: t.Change) -> str:
-    target = (
-        "you"
-        if Zone.PLAYER in [getattr(part, "zone", None) for part in change.pick.cards]
-        else _pick(change.pick)
-    )
-    amounts = ", ".join(_amount(each) for each in change.amounts if each.value != 0)
-    if change.amounts[0].stat == Stat.CANNOT_LIVE:
-        text = "you cannot perform Lives"
-    else:
-        text = f"set {target} to {amounts}" if change.sets else f"give {target} {amounts}"
-    return text + " until the end of the Live" * change.for_turn
+    target, amounts = _pick(change.pick), [_amount(each) for each in change.amounts if each.value != 0]
+    flags = [_FLAGS[each.stat].format(target) for each in change.amounts if each.stat in _FLAGS]
+    text = flags[0] if flags else f"set {target} to " if change.sets else f"give {target} "
+    return text + (", ".join(amounts) or "0") * (not flags) + _UNTIL * change.for_turn
 
 
 def _effects(effects: t.Effects) -> str:
@@ -288,14 +352,32 @@ def _effect(effect: t.Effect) -> str:
             return f"reveal cards from the deck until one is among {read_cards(cards)}"
         case t.Choose(pick) | t.Reveal(pick):
             return f"{type(effect).__name__.lower()} {_pick(pick)}"
-        case t.Move(pick, to, reveal):
-            return f"{'reveal and ' * reveal}put {_pick(pick)} {_PLACES[to]}"
+        case t.RevealBlind(cards, count):
+            return f"reveal {count} of {read_cards(cards)} at random"
+        case t.Move(pick, to, reveal, under):
+            return f"{'reveal and ' * reveal}put {_pick(pick)} {f'under the top {under} of the deck' if under else _PLACES[to]}"
         case t.Orient(pick, waited):
             return f"{'wait' if waited else 'activate'} {_pick(pick)}"
-        case t.Debut(pick, empty_area, waited):
-            return f"debut {_pick(pick)}{' in an empty area' * empty_area}{', waited' * waited}"
-        case t.Reposition(pick, to):
-            return f"move {_pick(pick)} to " + (f"an area with {read_cards(to)}" if to else "another area")
+        case t.Debut(pick, empty_area, waited, replaced):
+            where = f" where {read_cards(replaced)} stood" if replaced else " in an empty area" * empty_area
+            return f"debut {_pick(pick)}{where}{', waited' * waited}"
+        case t.Reposition(pick, to, areas):
+            where = f"an area with {read_cards(to)}" if to else "another area"
+            return f"move {_pick(pick)} to {where}" + f" ({_areas(areas)})" * (areas != ALL_AREAS)
+        case t.Grant(pick, ability, for_turn):
+            return f"give {_pick(pick)} the ability “{read_ability(ability)}”{_UNTIL * for_turn}"
+        case t.Negate(pick, event, for_turn):
+            return f"negate the {words(event)} abilities of {_pick(pick)}{_UNTIL * for_turn}"
+        case t.Invoke(cards, event):
+            return f"play one {words(event)} ability of {read_cards(cards)}"
+        case t.YellAgain():
+            return "yell again"
+        case t.LoseSurplus():
+            return "lose all surplus hearts"
+        case t.ChoosePlayer():
+            return "choose a player"
+        case t.Repeat(effects, times):
+            return f"{_block(effects)}, and repeat that up to {times} times"
         case t.Rearrange(None):
             return "rearrange the members freely"
         case t.Rearrange(int(formation)):
@@ -308,21 +390,25 @@ def _effect(effect: t.Effect) -> str:
             return f"make the original hearts of {_pick(pick)} {name} until the end of the Live"
         case t.RecolourYell(colours, to):
             return f"make the {_colours(colours)} blade hearts of your yell {colour_name(to)} for this Live"
-        case t.Pay(count):
-            return f"pay {_number(count)} energy"
-        case t.ActivateEnergy(count):
-            return f"activate {_number(count)} energy"
+        case t.Pay(count, up_to) | t.ActivateEnergy(count, up_to):
+            return f"{'pay' if isinstance(effect, t.Pay) else 'activate'} {'up to ' * up_to}{_number(count)} energy"
+        case t.ReturnEnergy(count):
+            return f"return {count} energy to the energy deck"
+        case t.UntuckEnergy(pick):
+            return f"return any of the energy under {_pick(pick)} to the energy deck"
         case t.AddEnergy(count, waited):
             return f"add {_number(count)} energy from the energy deck, {'waited' if waited else 'active'}"
-        case t.TuckEnergy(count):
-            return f"put {count} energy under this member"
+        case t.TuckEnergy(count, under):
+            return f"put {count} energy under {read_cards(under)}"
         case t.ChooseColour(colours):
             return f"choose a colour of {_colours(colours)}"
         case t.ChooseKind(kinds):
             return f"choose either {' or '.join(map(read_cards, kinds))}"
-        case t.Modes(modes, several_if):
+        case t.Modes(modes, several_if, chooser):
             several = f" (one or more if {_condition(several_if)})" if several_if else ""
-            return f"choose one{several}: " + " ".join(f"<{n}> {_block(m)}" for n, m in enumerate(modes, 1))
+            return f"{'the opponent has to ' * (chooser == Who.OPPONENT)}choose one{several}: " + " ".join(
+                f"<{n}> {_block(m)}" for n, m in enumerate(modes, 1)
+            )
         case t.If(condition, then, otherwise):
             return f"if {_condition(condition)}, {_block(then)}" + f", else {_block(otherwise)}" * bool(
                 otherwise
@@ -332,7 +418,7 @@ def _effect(effect: t.Effect) -> str:
         case t.As(who, effects):
             return f"{'each player' if who == Who.BOTH else 'the opponent'} has to {_block(effects)}"
         case t.Innate(stat):
-            return _INNATE[stat]
+            return _INNATE.get(stat, f"this card has {words(stat)}")
         case t.CountsAs(units):
             return f"this card counts as {', '.join(units)} in every zone"
     raise AssertionError(effect)

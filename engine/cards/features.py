@@ -18,7 +18,7 @@ CARD_FEATURES = np.dtype(
         ("total_hearts", "f4"),
         ("total_need", "f4"),
         ("blade_heart", "f4", COLOURS),
-        ("events", "f4", 16),
+        ("events", "f4", 32),
         ("does", "f4", 16),
         ("ops", "f4", 128),
         ("prompts", "f4", 40),
@@ -53,8 +53,8 @@ def card_features(pool: CardPool) -> np.ndarray:
 
 def _add_ability(row: np.void, pool: CardPool, ability: np.void) -> None:
     for block in ("events", "does"):
-        row[block] = np.maximum(row[block], int(ability[block]) >> np.arange(16) & 1)
-    guard = [] if ability["guard"] == NO_GUARD else instructions(pool, ability["guard"], Op.FAIL)
+        row[block] = np.maximum(row[block], int(ability[block]) >> np.arange(len(row[block])) & 1)
+    guard = [] if ability["guard"] == NO_GUARD else instructions(pool, ability["guard"])
     for op, operands in guard + instructions(pool, ability["body"]):
         row["ops"][op] = 0.5
         amount = operands.get("amount", operands.get("count", 1))
@@ -70,5 +70,7 @@ def _add_ability(row: np.void, pool: CardPool, ability: np.void) -> None:
                 row["dealt_to"][Zone(operands["to"])] += size
             case Op.MOVE_ENERGY:
                 row["energy_from"][operands["from"]] += size
+            case Op.GRANT:
+                _add_ability(row, pool, pool.abilities[operands["ability"]])
             case Op.LOOK:
                 row["looked_at"] += size

@@ -31,6 +31,8 @@ class CardPool:
     """The card number of each row of `cards`. Row 0 is blank."""
     unsupported: dict[str, str]
     """Card number -> why it cannot be played."""
+    scripts: dict[str, str]
+    """Card number -> its script, for the cards that were compiled from one."""
     tags: tuple[str, ...]
     names: tuple[str, ...]
     cards: np.ndarray
@@ -58,7 +60,7 @@ class CardPool:
         return {
             "with_ability": len(with_ability),
             "playable": sum(card.number in self.rows for card in with_ability),
-            "scripted": 0,
+            "scripted": len(self.scripts),
             "unsupported": [{"card": card, "reason": reason} for card, reason in self.unsupported.items()],
         }
 
@@ -67,7 +69,7 @@ class CardPool:
             "format": FORMAT,
             "version": FORMAT_VERSION,
             "printed": [asdict(card) for card in self.catalog],
-            **{name: getattr(self, name) for name in ("numbers", "unsupported", "tags", "names")},
+            **{name: getattr(self, name) for name in ("numbers", "unsupported", "scripts", "tags", "names")},
         }
         text = np.frombuffer(json.dumps(header, ensure_ascii=False).encode(), np.uint8)
         file = io.BytesIO()
@@ -92,7 +94,9 @@ class CardPool:
             verify(**tables)
             catalog = Catalog(map(_printed_card, header["printed"]))
             lists: dict[str, Any] = {name: tuple(header[name]) for name in ("numbers", "tags", "names")}
-            return cls(catalog, unsupported=header["unsupported"], **lists, **tables)
+            return cls(
+                catalog, unsupported=header["unsupported"], scripts=header["scripts"], **lists, **tables
+            )
         except (OSError, ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile) as error:
             raise InputError(f"{path}: cannot be read as compiled cards: {error}") from error
 

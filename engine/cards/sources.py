@@ -14,10 +14,11 @@ from penlight.engine.jit.cache import cache_folder, store
 DEMO_CARDS = Path(str(files("penlight.data"))) / "cards.json"
 DEMO_DECKS = DEMO_CARDS.with_name("decks")
 COMPILED_SUFFIX = ".npz"
+SCRIPT_SUFFIX = ".script"
 
 
 def load_cards(*paths: Path | str) -> CardPool:
-    """Compile card lists, later ones adding to earlier ones, or load one compiled file. None means the demo.
+    """Compile card lists and scripts, later ones adding to earlier ones, or load one compiled file. None means the demo.
 
     The result is cached on disk, so only the first call for the same lists takes time.
     """
@@ -27,10 +28,12 @@ def load_cards(*paths: Path | str) -> CardPool:
     cached = cache_folder() / "cards" / f"{_fingerprint(lists)}{COMPILED_SUFFIX}"
     if not cached.exists():
         from penlight.engine.cards.compiler import compile_catalog  # The parser is slow to import.
+        from penlight.engine.cards.scripts import read_scripts
 
-        catalog = read_catalog(lists)
+        catalog = read_catalog([path for path in lists if path.suffix != SCRIPT_SUFFIX])
+        scripts = [script for path in lists if path.suffix == SCRIPT_SUFFIX for script in read_scripts(path)]
         print(f"Compiling {len(catalog)} cards. This happens once for each card list.", file=sys.stderr)
-        store(cached, compile_catalog(catalog).to_bytes())
+        store(cached, compile_catalog(catalog, scripts).to_bytes())
     return CardPool.load(cached)
 
 

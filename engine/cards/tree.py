@@ -11,7 +11,18 @@ from dataclasses import dataclass, fields, is_dataclass, replace
 from enum import Enum, auto
 from typing import Any, TypeAlias, dataclass_transform
 
-from penlight.engine.cards.bytecode import ALL_AREAS, Calc, Compare, Event, Quantity, Stat, Trait, Who, Zone
+from penlight.engine.cards.bytecode import (
+    ALL_AREAS,
+    Calc,
+    Compare,
+    Event,
+    Layer,
+    Quantity,
+    Stat,
+    Trait,
+    Who,
+    Zone,
+)
 from penlight.engine.cards.printed import Colour
 
 
@@ -51,7 +62,7 @@ class Measure(Node):
     stat: Stat
     colour: Colour | None = None
     """For hearts and required hearts; None is all colours together."""
-    original: bool = False
+    layer: Layer = Layer.CURRENT
 
 
 # Filters
@@ -66,6 +77,13 @@ class Role(Enum):
     DISCARDED = auto()
     REVEALED = auto()
     CHOSEN = auto()
+    PUT = auto()
+    TAKEN = auto()
+    DRAWN = auto()
+    WAITED = auto()
+    ACTIVATED = auto()
+    DEBUTED = auto()
+    EVENT = auto()  # The cards that an announced event is about.
     PARTNERS = auto()  # The other side of a baton touch.
 
 
@@ -107,6 +125,12 @@ class Has(Node):
     value: Number
 
 
+class HasAbility(Node):
+    """With an ability for one of these events; with none listed, with any ability."""
+
+    events: tuple[Event, ...] = ()
+
+
 class Shares(Node):
     trait: Trait
     cards: Cards
@@ -130,6 +154,13 @@ class Different(Node):
     trait: Trait
 
 
+class Alike(Node):
+    """The card is one of at least `count` that have this trait in common."""
+
+    trait: Trait
+    count: int = 2
+
+
 class SumAtMost(Node):
     """A limit on the cards picked, taken together."""
 
@@ -138,8 +169,8 @@ class SumAtMost(Node):
 
 
 Filter: TypeAlias = (
-    In | InArea | OnStage | This | Those | Tagged | Named | Has | Shares | AnyOf | Except | ChosenKind
-    | Different | SumAtMost
+    In | InArea | OnStage | This | Those | Tagged | Named | Has | HasAbility | Shares | AnyOf | Except | ChosenKind
+    | Different | Alike | SumAtMost
 )  # fmt: skip
 Cards: TypeAlias = tuple[Filter, ...]
 """The cards that pass every filter."""
@@ -148,6 +179,15 @@ MEMBER_CARD = In(Who.BOTH, Zone.MEMBERS)
 LIVE_CARD = In(Who.BOTH, Zone.LIVES)
 THIS: Cards = (This(),)
 PLAYER: Cards = (In(Who.ACTOR, Zone.PLAYER),)
+
+
+def locates(part: object) -> bool:
+    """Test whether a filter says where to find the cards, rather than what they are like."""
+    if isinstance(part, AnyOf):
+        return all(any(map(locates, option)) for option in part.options)
+    if isinstance(part, In):
+        return part.zone < Zone.WAITED or part.zone >= Zone.PLAYER
+    return isinstance(part, This | Those) or hasattr(part, "register")
 
 
 # Numbers
@@ -162,6 +202,26 @@ class Total(Node):
     cards: Cards
 
 
+class Most(Node):
+    measure: Measure
+    cards: Cards
+
+
+class Least(Node):
+    measure: Measure
+    cards: Cards
+
+
+class GroupCount(Node):
+    """How many groups occur. A card of several groups supplies them all (Q228)."""
+
+    cards: Cards
+
+
+class Paid(Node):
+    """How much energy the player chose to pay, activate or return."""
+
+
 class ColourCount(Node):
     """How many of `colours` occur among the cards' hearts, required hearts or blade hearts."""
 
@@ -173,6 +233,7 @@ class ColourCount(Node):
 class Read(Node):
     who: Who
     quantity: Quantity
+    colour: Colour = Colour.COLOURLESS
 
 
 class Calculate(Node):
@@ -181,7 +242,7 @@ class Calculate(Node):
     right: Number
 
 
-Number: TypeAlias = int | Count | Total | ColourCount | Read | Calculate
+Number: TypeAlias = int | Count | Total | Most | Least | GroupCount | Paid | ColourCount | Read | Calculate
 
 
 # Conditions
@@ -240,7 +301,9 @@ class Place(Enum):
     WAITING_ROOM = auto()
     DECK_TOP = auto()
     DECK_BOTTOM = auto()
+    DECK_BOTTOM_SHUFFLED = auto()
     SUCCESS = auto()
+    LIVE_ZONE = auto()
 
 
 class Draw(Node):
@@ -280,6 +343,15 @@ class Move(Node):
     pick: Pick
     to: Place
     reveal: bool = False
+    under: int = 0
+    """How many cards of the deck's top stay above it."""
+
+
+class RevealBlind(Node):
+    """Cards of a hidden zone are picked unseen, which is to say at random."""
+
+    cards: Cards
+    count: int
 
 
 class Orient(Node):
@@ -291,11 +363,14 @@ class Debut(Node):
     pick: Pick
     empty_area: bool = False
     waited: bool = False
+    in_area_of: Cards | None = None
+    """Into the area where these cards last stood."""
 
 
 class Reposition(Node):
     pick: Pick
     to_area_of: Cards | None = None
+    areas: int = ALL_AREAS
 
 
 class Rearrange(Node):
@@ -320,6 +395,33 @@ class Change(Node):
     for_turn: bool = False
 
 
+class Grant(Node):
+    """Give an ability. Given to the player, it is a delayed trigger."""
+
+    pick: Pick
+    ability: Ability
+    for_turn: bool = False
+
+
+class Negate(Node):
+    pick: Pick
+    event: Event
+    for_turn: bool = False
+
+
+class Invoke(Node):
+    cards: Cards
+    event: Event
+
+
+class YellAgain(Node):
+    pass
+
+
+class LoseSurplus(Node):
+    pass
+
+
 class RecolourHearts(Node):
     pick: Pick
     colour: Colour | None
@@ -332,10 +434,12 @@ class RecolourYell(Node):
 
 class Pay(Node):
     count: Number
+    up_to: bool = False
 
 
 class ActivateEnergy(Node):
     count: Number
+    up_to: bool = False
 
 
 class AddEnergy(Node):
@@ -344,9 +448,24 @@ class AddEnergy(Node):
 
 
 class TuckEnergy(Node):
-    """Put energy under this member."""
+    count: int
+    under: Cards = THIS
+
+
+class ReturnEnergy(Node):
+    """Put energy back in the energy deck."""
 
     count: int
+
+
+class UntuckEnergy(Node):
+    """Put any amount of the energy under a member back in the energy deck."""
+
+    pick: Pick
+
+
+class ChoosePlayer(Node):
+    """Settles who `Who.CHOSEN` is."""
 
 
 class ChooseColour(Node):
@@ -360,6 +479,14 @@ class ChooseKind(Node):
 class Modes(Node):
     modes: tuple[Effects, ...]
     several_if: Condition | None = None
+    chooser: Who = Who.ACTOR
+
+
+class Repeat(Node):
+    """Do these, and then again up to `times` more."""
+
+    effects: Effects
+    times: int
 
 
 class If(Node):
@@ -392,7 +519,8 @@ class CountsAs(Node):
 Effect: TypeAlias = (
     Draw | Mill | Look | RevealTop | RevealUntil | Choose | Reveal | Move | Orient | Debut | Reposition
     | Rearrange | Change | RecolourHearts | RecolourYell | Pay | ActivateEnergy | AddEnergy | TuckEnergy
-    | ChooseColour | ChooseKind | Modes | If | May | As | Innate | CountsAs
+    | ChooseColour | ChooseKind | Modes | If | May | As | Innate | CountsAs | RevealBlind | Grant
+    | Negate | Invoke | YellAgain | LoseSurplus | ReturnEnergy | UntuckEnergy | ChoosePlayer | Repeat
 )  # fmt: skip
 Effects: TypeAlias = tuple[Effect, ...]
 
@@ -405,6 +533,8 @@ class Ability(Node):
     """The cost may be refused."""
     only_if: Condition | None = None
     """Tested when the ability triggers or is played."""
+    provided: Condition | None = None
+    """Tested as it resolves, before the cost."""
     zone: Zone | None = None
     """Where the card has to be, if not in play."""
     areas: int = ALL_AREAS

@@ -4,6 +4,7 @@ import numpy as np
 
 from penlight.engine.cards.bytecode import (
     COLOURS,
+    CONSTANT_LAYERS,
     MAX_ABILITIES_PER_CARD,
     MAX_CARDS,
     MAX_CODE,
@@ -31,6 +32,8 @@ def verify(cards: np.ndarray, abilities: np.ndarray, code: np.ndarray) -> None:
             _check(_valid(op, kind, code[field][addresses], addresses, len(code)), f"'{name}' of {op.name}")
     for field in ("guard", "body"):
         _check(_within(abilities[field], len(code)), "the start of an ability")
+    _check(_within(code["b"][code["op"] == Op.GRANT], len(abilities)), "a granted ability")
+    _check(_within(abilities["layer"], CONSTANT_LAYERS), "the layer of an ability")
     _check(_within(abilities["zone"], len(Zone)), "the zone of an ability")
     _check(_within(cards["ability_count"], MAX_ABILITIES_PER_CARD + 1), "a number of abilities")
     _check(_within(cards["first_ability"] + cards["ability_count"], len(abilities) + 1), "a card's abilities")

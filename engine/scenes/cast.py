@@ -4,8 +4,9 @@ import re
 from dataclasses import replace
 from typing import Any
 
-from penlight.engine.cards.catalog import Catalog
+from penlight.engine.cards.pool import CardPool
 from penlight.engine.cards.printed import Colour, Kind, PrintedCard, fold
+from penlight.engine.cards.scripts import Script, parse_scripts
 from penlight.engine.errors import InputError
 
 FILLER = "F"
@@ -16,8 +17,9 @@ COLOUR_WORDS = {colour.name.lower(): colour for colour in Colour}
 class Cast:
     """Labels and the cards that they stand for. M, M1, M2, ... and L, L1, ... are plain unless declared."""
 
-    def __init__(self, catalog: Catalog) -> None:
-        self._catalog = catalog
+    def __init__(self, pool: CardPool | None) -> None:
+        self._pool = pool
+        self.scripts: list[Script] = []
         self._declared: dict[str, str] = {}
         self.cards: dict[str, PrintedCard] = {}
         """The cards in use, each with its label as its number."""
@@ -40,15 +42,23 @@ class Cast:
             plain = {"M": "member", "F": "member", "L": "live"}.get(label.rstrip("0123456789"), label)
             kind, *traits = self._declared.get(label, plain).split() or [""]
             card = (
-                _invent(label, Kind(kind), traits) if kind in ("member", "live") else self._real(kind, traits)
+                _invent(label, Kind(kind), traits)
+                if kind in ("member", "live")
+                else self._real(label, kind, traits)
             )
             self.cards[label] = replace(card, number=label)
         return self.cards[label]
 
-    def _real(self, number: str, rest: list[str]) -> PrintedCard:
+    def _real(self, label: str, number: str, rest: list[str]) -> PrintedCard:
         if rest:
             raise InputError(f"a real card takes no traits: {' '.join(rest)}")
-        return self._catalog.find(number)
+        if self._pool is None:
+            raise InputError(f"{number} is not declared, and the scene was given no cards")
+        card = self._pool.catalog.find(number)
+        self.scripts += [
+            replace(s, card=label) for s in parse_scripts(self._pool.scripts.get(card.number, ""), number)
+        ]
+        return card
 
 
 def _invent(label: str, kind: Kind, traits: list[str]) -> PrintedCard:

@@ -94,7 +94,7 @@ class Facts:
             **{name: int(player["energy"][place]) for name, place in _ENERGY.items()},
             "score_bonus": bonus,
             "total_score": sum(scores) + int(player["score_icons"]) + bonus if scores else "none",
-            "surplus": int(player["surplus_hearts"]),
+            "surplus": int(player["surplus_hearts"][0]),
             "cannot_live": _yes_or_no(self._stats(PLAYER_SLOT)[Stat.CANNOT_LIVE]),
         }
         return facts[fact] if fact in facts else self._unknown()

@@ -27,8 +27,8 @@ _SHARED_STEPS = (Step.LIVE_SUCCESS, Step.JUDGE, Step.CLEAN_UP, Step.END_OF_TURN)
 class Scene:
     """A position set out by a script. A check that fails is an `AssertionError`."""
 
-    def __init__(self, script: str, cards: CardPool | Catalog | None = None) -> None:
-        self._cast = Cast(cards.catalog if isinstance(cards, CardPool) else cards or Catalog([]))
+    def __init__(self, script: str, cards: CardPool | None = None) -> None:
+        self._cast = Cast(cards)
         self._sides = (Side(), Side())
         self._turn, self._leader = 3, 0
         self._position: Position | None = None
@@ -83,7 +83,7 @@ class Scene:
 
     def _begin(self) -> Position:
         decks = [side.deck_list(self._cast) for side in self._sides]
-        pool = compile_catalog(Catalog(self._cast.cards.values()))
+        pool = compile_catalog(Catalog(self._cast.cards.values()), self._cast.scripts)
         if len(pool.catalog) != len(self._cast.cards):
             raise InputError("two labels differ only in letter case")
         for label, reason in pool.unsupported.items():

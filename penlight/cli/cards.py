@@ -39,18 +39,27 @@ def fetch(
 def show(
     card: Annotated[str, typer.Argument(metavar="ID", help="A card number or printing id.")],
     cards: Cards = None,
+    script: Annotated[
+        bool, typer.Option("--script", help="Print only the script, to save and edit.")
+    ] = False,
     as_json: Json = False,
 ) -> None:
-    """Print a card: its text, an English reading, and its bytecode."""
+    """Print a card: its text, an English reading, its bytecode and its script."""
     from penlight import show_card
 
     facts = show_card(_pool(cards), card)
     lines = [f"{facts['card']}  {facts['name']}", facts["summary"]]
+    lines += ["", facts["text"]] * (facts["scripted"] or bool(facts["unsupported"]))
     for ability in facts["abilities"]:
-        lines += ["", ability["text"], ability["english"], *(f"    {line}" for line in ability["bytecode"])]
+        lines += [
+            "",
+            *filter(None, [ability["text"]]),
+            ability["english"],
+            *(f"    {line}" for line in ability["bytecode"]),
+        ]
     if facts["unsupported"]:
-        lines += ["", facts["text"], f"Unsupported: {facts['unsupported']}"]
-    report(as_json, facts, "\n".join(lines))
+        lines.append(f"Unsupported: {facts['unsupported']}")
+    report(as_json, facts, facts["script"] if script else "\n".join([*lines, "", facts["script"]]))
 
 
 @cards_app.command("check")

@@ -1,174 +1,102 @@
-"""Readers of numbers, conditions and events."""
+"""Readers of conditions."""
 
+from dataclasses import replace
 from typing import Any
 
-from penlight.engine.cards.bytecode import AREAS, Area, Calc, Compare, Event, Quantity, Stat, Trait, Who, Zone
-from penlight.engine.cards.language import nouns
-from penlight.engine.cards.language.nouns import AT_LEAST_ONE, AllOf, Bound, direction, having, whose
+from penlight.engine.cards import tree as t
+from penlight.engine.cards.bytecode import AREAS, Area, Calc, Compare, Quantity, Stat, Trait, Who, Zone
+from penlight.engine.cards.language import nouns, numbers
+from penlight.engine.cards.language.nouns import AT_LEAST_ONE, THOSE, Bound, direction, having, marked, whose
+from penlight.engine.cards.language.numbers import SAME, Single
 from penlight.engine.cards.language.rules import means, reader, require
 from penlight.engine.cards.printed import Colour
-from penlight.engine.cards.tree import (
-    THIS,
-    And,
-    Calculate,
-    Cards,
-    ColourCount,
-    Comparison,
-    Condition,
-    Count,
-    Different,
-    Every,
-    Except,
-    In,
-    Measure,
-    Node,
-    Not,
-    Number,
-    Or,
-    Read,
-    Role,
-    Those,
-    Total,
-    exists,
-    rewrite,
+from penlight.engine.cards.tree import Cards, Comparison, Condition, Measure, Number, Role, exists
+
+PARTNERS: Cards = (t.Those(Role.PARTNERS),)
+Hearts = tuple[Cards, Stat]
+_LASTS_A_TURN = (
+    *(Zone.YELL, Zone.MOVED, Zone.ENTERED, Zone.DISCARDED_FROM_LIVE_ZONE),
+    *(Zone.ACTIVATED_ENERGY, Zone.ACTIVATED_MEMBERS),
+    *(Quantity.SURPLUS_HEARTS, Quantity.REFRESHED, Quantity.DEBUTS),
 )
 
-PARTNERS: Cards = (Those(Role.PARTNERS),)
-Single = tuple[Cards, Measure]
+means(did=t.Did(), woken_energy=Zone.ACTIVATED_ENERGY, woken_members=Zone.ACTIVATED_MEMBERS)
 
 
-class Same(Node):
-    """Stands for the subject of the previous condition, which the text leaves out."""
+def for_player(tree: Any, stand_in: Who, who: Who) -> Any:
+    return t.rewrite(tree, lambda node: who if node is stand_in else node)
 
 
-class When(Node):
-    event: Event
-    only_if: Condition | None = None
-
-
-SAME: Any = Same()
-means(
-    same_number=SAME, left_stage=When(Event.LEFT_STAGE), this_moved=When(Event.MOVED), yell=When(Event.YELL)
-)
-
-
-@reader
-def left_by_baton_touch(newcomer: Cards) -> When:
-    return When(Event.LEFT_STAGE, exists(PARTNERS + newcomer))
-
-
-# Numbers
-
-
-@reader
-def count(cards: Cards) -> Number:
-    return Count(cards)
-
-
-@reader
-def total(cards: Cards, measure: Measure) -> Number:
-    return Total(measure, cards)
-
-
-@reader
-def total_hearts(cards: Cards) -> Number:
-    return Total(Measure(Stat.HEARTS), cards)
-
-
-@reader
-def total_blades(cards: Cards) -> Number:
-    return Total(Measure(Stat.BLADES), cards)
-
-
-@reader
-def total_score(owner: Who | None) -> Number:
-    return Read(whose(owner), Quantity.TOTAL_SCORE)
-
-
-@reader
-def energy(owner: Who | None) -> Number:
-    return Read(whose(owner), Quantity.ENERGY)
-
-
-@reader
-def single(cards: Cards, measure: Measure) -> Single:
-    return cards, measure
-
-
-@reader
-def single_blades(cards: Cards) -> Single:
-    return cards, Measure(Stat.BLADES)
-
-
-def _per(number: Number, unit: str) -> Number:
-    require(int(unit) > 0, "for each 0 means nothing")
-    return number if int(unit) == 1 else Calculate(number, Calc.DIVIDED_BY, int(unit))
-
-
-@reader
-def per_cards(cards: Cards, unit: str) -> Number:
-    return _per(Count(cards), unit)
-
-
-@reader
-def per_energy(owner: Who | None, unit: str) -> Number:
-    return _per(energy(owner), unit)
-
-
-@reader
-def per_energy_under(unit: str) -> Number:
-    return _per(Total(Measure(Stat.ENERGY_UNDER), THIS), unit)
-
-
-@reader
-def per_done(role: Role, unit: str) -> Number:
-    return _per(Count((Those(role),)), unit)
-
-
-@reader
-def per_colour(cards: Cards, colours: tuple[Colour, ...]) -> Number:
-    return ColourCount(Stat.HEARTS, colours, cards)
-
-
-# Conditions
+def _for_either_player(test: Condition) -> Condition:
+    mine, theirs = (for_player(test, Who.EITHER, who) for who in (Who.MASTER, Who.OPPONENT))
+    return test if mine == theirs else t.Or((mine, theirs))
 
 
 @reader
 def condition(*tests: Condition) -> Condition:
     tests = tuple(map(_for_either_player, tests))
-    return tests[0] if len(tests) == 1 else And(tests)
+    return tests[0] if len(tests) == 1 else t.And(tests)
 
 
-def _for_either_player(test: Condition) -> Condition:
-    def of(who: Who) -> Condition:
-        return rewrite(test, lambda node: who if node is Who.EITHER else node)
+@reader
+def any_condition(*tests: Condition) -> Condition:
+    return t.Or(tuple(map(_for_either_player, tests)))
 
-    return test if of(Who.MASTER) == test else Or((of(Who.MASTER), of(Who.OPPONENT)))
+
+@reader
+def this_turn_test(test: Condition) -> Condition:
+    """このターン adds nothing to a fact that is forgotten at the end of the turn anyway."""
+    require(any(node is fact for node in t.walk(test) for fact in _LASTS_A_TURN), "no such history is kept")
+    return test
+
+
+# Cards
 
 
 @reader
 def there_are(place: Cards | None, cards: Cards, bound: Bound | None) -> Condition:
     cards = nouns.cards(place, cards)
-    for index, part in enumerate(cards):
-        if isinstance(part, AllOf):  # 「A」と「B」がいる wants both.
-            require(bound is None, "cannot tell whether the number is for each or for all")
-            return And(tuple(exists(cards[:index] + one + cards[index + 1 :]) for one in part.options))
-    return Comparison(Count(cards), *(bound or AT_LEAST_ONE))
+    require(
+        bound is None or not any(isinstance(part, nouns.AllOf) for part in cards),
+        "so many of each, or in all?",
+    )
+    if bound and any(isinstance(part, t.Alike) for part in cards):
+        require(bound[0] == Compare.AT_LEAST, "alike cards are counted only from below")
+        return exists(
+            tuple(replace(part, count=bound[1]) if isinstance(part, t.Alike) else part for part in cards)
+        )
+    return Comparison(t.Count(cards), *(bound or AT_LEAST_ONE))
 
 
 @reader
 def there_are_none(place: Cards | None, cards: Cards) -> Condition:
-    return Comparison(Count(nouns.cards(place, cards)), Compare.EQUAL, 0)
+    return there_are(place, cards, (Compare.EQUAL, 0))
+
+
+@reader
+def there_are_among(others: Cards, cards: Cards, bound: Bound | None) -> Condition:
+    require(t.LIVE_CARD in others and nouns.location(others), "not a place")
+    return there_are(others, cards, bound)
 
 
 @reader
 def there_are_including(place: Cards, included: Cards, cards: Cards, bound: Bound) -> Condition:
-    return And((there_are(place, included, None), there_are(place, cards, bound)))
+    return t.And((there_are(place, included, None), there_are(place, cards, bound)))
 
 
 @reader
 def is_in(cards: Cards, place: Cards) -> Condition:
-    return exists(cards + place)
+    return there_are(place, cards, None)
+
+
+@reader
+def this_is_in(place: Cards) -> Condition:
+    return is_in(t.THIS, place)
+
+
+@reader
+def is_yelled(cards: Cards, owner: Who) -> Condition:
+    return is_in(cards, nouns.yelled(owner))
 
 
 @reader
@@ -183,7 +111,65 @@ def posted(area: Area, names: Cards) -> tuple[Area, Cards]:
 
 @reader
 def all_posted(owner: Who, *posts: tuple[Area, Cards]) -> Condition:
-    return And(tuple(there_are(nouns.area_of(owner, area), names, None) for area, names in posts))
+    return t.And(tuple(there_are(nouns.areas_of(owner, area), names, None) for area, names in posts))
+
+
+@reader
+def some_card_has(cards: Cards, predicate: Cards) -> Condition:
+    return exists(nouns.cards(cards, predicate))
+
+
+@reader
+def some_card_has_among(place: Cards, cards: Cards, predicate: Cards) -> Condition:
+    """The place is that of the cards compared with."""
+
+    def placed(node: Any) -> Any:
+        return (
+            replace(node, cards=nouns.cards(place, node.cards))
+            if isinstance(node, t.Most | t.Least)
+            else node
+        )
+
+    require(t.rewrite(predicate, placed) != predicate, "nothing is compared")
+    return some_card_has(cards, t.rewrite(predicate, placed))
+
+
+@reader
+def some_card_is_oriented(cards: Cards, state: str) -> Condition:
+    return some_card_has(cards, nouns.oriented(state))
+
+
+@reader
+def is_extreme(group: Cards, cards: Cards, adjective: str, measure: Measure) -> Condition:
+    """A tie for the most counts."""
+    extreme = t.Most if direction(adjective) == Compare.MORE else t.Least
+    cards = tuple(part for part in cards if part != t.In(Who.ACTOR, Zone.STAGE))
+    return exists(nouns.cards(group, cards, having(measure, Compare.EQUAL, extreme(measure, group))))
+
+
+@reader
+def all_are(cards: Cards, are: Cards) -> Condition:
+    return t.Every(cards, are)
+
+
+@reader
+def same_cards_are(are: Cards) -> Condition:
+    return t.Every(SAME, are)
+
+
+@reader
+def same_cards_are_not(are: Cards) -> Condition:
+    return t.Every(SAME, (t.Except(are),))
+
+
+@reader
+def all_differ(cards: Cards | None, trait: Trait) -> Condition:
+    return Comparison(
+        t.Count((*(cards or THOSE), t.Different(trait))), Compare.EQUAL, t.Count(cards or THOSE)
+    )
+
+
+# Numbers
 
 
 @reader
@@ -197,89 +183,218 @@ def same_number_is(bound: Bound) -> Condition:
 
 
 @reader
-def single_is(single: Single, bound: Bound) -> Condition:
-    return exists(single[0] + having(single[1], *bound))
+def number_is_positive(number: Number) -> Condition:
+    require(isinstance(number, t.Read), "a number cannot just be")
+    return Comparison(number, *AT_LEAST_ONE)
 
 
 @reader
-def single_has_hearts(cards: Cards, heart: str, bound: Bound) -> Condition:
-    return single_is((cards, Measure(Stat.HEARTS, nouns.colour_of(heart))), bound)
+def number_is_one_of(number: Number, *values: str) -> Condition:
+    return t.Or(tuple(Comparison(number, Compare.EQUAL, int(value)) for value in values))
+
+
+@reader
+def number_against(number: Number, other: Number, margin: str | None, adjective: str) -> Condition:
+    if margin is None:
+        return Comparison(number, direction(adjective), other)
+    more, less = (number, other) if direction(adjective) == Compare.MORE else (other, number)
+    return Comparison(t.Calculate(more, Calc.MINUS, less), Compare.AT_LEAST, int(margin))
+
+
+@reader
+def number_against_player(number: Number, player: Who, margin: str | None, adjective: str) -> Condition:
+    theirs = t.rewrite(number, lambda node: player if isinstance(node, Who) and node != Who.BOTH else node)
+    require(theirs != number, "a player is compared with themself")
+    return number_against(number, theirs, margin, adjective)
+
+
+@reader
+def number_is_level(number: Number) -> Condition:
+    def of(who: Who) -> Number:
+        def narrowed(node: Any) -> Any:
+            shared = isinstance(node, t.Read) or (isinstance(node, t.In) and t.locates(node))
+            return replace(node, who=who) if shared and node.who == Who.BOTH else node
+
+        return t.rewrite(number, narrowed)
+
+    require(of(Who.MASTER) != number, "the same as what?")
+    return Comparison(of(Who.MASTER), Compare.EQUAL, of(Who.OPPONENT))
+
+
+@reader
+def single_is(single: Single, bound: Bound) -> Condition:
+    return some_card_has(single.cards, having(single.measure, *bound))
+
+
+@reader
+def singles_total_is(single: Single, bound: Bound) -> Condition:
+    return Comparison(t.Total(single.measure, single.cards), *bound)
 
 
 @reader
 def single_against(single: Single, other: Cards, adjective: str) -> Condition:
-    cards, measure = single
-    return And((exists(other), exists(cards + having(measure, direction(adjective), Total(measure, other)))))
-
-
-@reader
-def number_against(number: Number, other: Number, adjective: str) -> Condition:
-    return Comparison(number, direction(adjective), other)
-
-
-@reader
-def number_against_player(number: Number, player: Who, adjective: str) -> Condition:
-    def theirs(node: Any) -> Any:
-        return player if isinstance(node, Who) and node != Who.BOTH else node
-
-    require(rewrite(number, theirs) != number, "a player is compared with themself")
-    return Comparison(number, direction(adjective), rewrite(number, theirs))
-
-
-@reader
-def all_are(cards: Cards, are: Cards) -> Condition:
-    return Every(cards, are)
-
-
-@reader
-def same_cards_are_not(are: Cards) -> Condition:
-    require(are != nouns.those(), "それ以外 is a word of its own")
-    return Every(SAME, (Except(are),))
-
-
-@reader
-def all_differ(cards: Cards | None, trait: Trait) -> Condition:
-    cards = cards or nouns.those()
-    return Comparison(Count((*cards, Different(trait))), Compare.EQUAL, Count(cards))
-
-
-@reader
-def hearts_total_is(cards: Cards, heart: str, bound: Bound) -> Condition:
-    return Comparison(Total(Measure(Stat.HEARTS, nouns.colour_of(heart)), cards), *bound)
-
-
-@reader
-def has_colours(cards: Cards, kind: str, colours: tuple[Colour, ...], bound: Bound) -> Condition:
-    return Comparison(
-        ColourCount(Stat.HEARTS if kind == "ハート" else Stat.BLADE_HEART, colours, cards), *bound
+    """With nobody to compare with, the comparison fails."""
+    return t.And(
+        (
+            exists(other),
+            some_card_has(
+                single.cards, nouns.measured_against(nouns.Rivals(other), single.measure, adjective)
+            ),
+        )
     )
 
 
 @reader
-def has_all_colours(cards: Cards, kind: str, colours: tuple[Colour, ...]) -> Condition:
-    return has_colours(cards, kind, colours, (Compare.EQUAL, len(set(colours))))
+def singles_are_level(single: Single) -> Condition:
+    most, least = (extreme(single.measure, single.cards) for extreme in (t.Most, t.Least))
+    return t.And(
+        (Comparison(t.Count(single.cards), Compare.AT_LEAST, 2), Comparison(most, Compare.EQUAL, least))
+    )
+
+
+@reader
+def has_energy_under(cards: Cards, bound: Bound | None) -> Condition:
+    return Comparison(numbers.energy_under(cards), *(bound or AT_LEAST_ONE))
+
+
+@reader
+def all_energy_active(owner: Who | None) -> Condition:
+    return Comparison(t.Read(whose(owner), Quantity.WAITED_ENERGY), Compare.EQUAL, 0)
+
+
+# Hearts
+
+
+@reader
+def hearts_of(cards: Cards) -> Hearts:
+    return cards, Stat.HEARTS
+
+
+@reader
+def blade_hearts_of(cards: Cards) -> Hearts:
+    return cards, Stat.BLADE_HEART
+
+
+@reader
+def need_of(cards: Cards) -> Hearts:
+    return cards, Stat.NEED
+
+
+@reader
+def hearts_total_is(hearts: Hearts, heart: str, bound: Bound) -> Condition:
+    require(hearts[1] != Stat.BLADE_HEART, "blade hearts are counted by card")
+    return Comparison(t.Total(Measure(hearts[1], nouns.colour_of(heart)), hearts[0]), *bound)
+
+
+@reader
+def has_colours(hearts: Hearts, colours: tuple[Colour, ...], bound: Bound) -> Condition:
+    return Comparison(t.ColourCount(hearts[1], colours, hearts[0]), *bound)
+
+
+@reader
+def has_all_colours(hearts: Hearts, colours: tuple[Colour, ...]) -> Condition:
+    return has_colours(hearts, colours, (Compare.EQUAL, len(set(colours))))
+
+
+@reader
+def has_surplus(player: Who, heart: str | None, bound: Bound | None) -> Condition:
+    colour = nouns.colour_of(heart) if heart else Colour.COLOURLESS
+    return Comparison(numbers.surplus(player, colour), *(bound or AT_LEAST_ONE))
+
+
+@reader
+def has_no_surplus(player: Who) -> Condition:
+    return has_surplus(player, None, (Compare.EQUAL, 0))
+
+
+@reader
+def succeeded_exactly(player: Who) -> Condition:
+    """It is asked in the judgement, when only Lives that succeeded are left."""
+    return t.And((exists(nouns.performing(player)), has_no_surplus(player)))
+
+
+# What has happened
 
 
 @reader
 def by_baton_touch(partners: Cards | None, number: str | None) -> Condition:
-    return Comparison(Count(nouns.cards(PARTNERS, partners)), Compare.AT_LEAST, int(number or 1))
+    return Comparison(t.Count(nouns.cards(PARTNERS, partners)), Compare.AT_LEAST, int(number or 1))
+
+
+@reader
+def not_by_baton_touch(partners: Cards | None, number: str | None) -> Condition:
+    return t.Not(by_baton_touch(partners, number))
+
+
+@reader
+def replaced_by(newcomer: Cards) -> Condition:
+    return by_baton_touch(newcomer, None)
+
+
+@reader
+def has_moved(cards: Cards) -> Condition:
+    return some_card_has(cards, marked(Zone.MOVED))
 
 
 @reader
 def has_not_moved(cards: Cards) -> Condition:
-    return Not(exists((*cards, In(Who.BOTH, Zone.MOVED))))
+    return t.Not(has_moved(cards))
+
+
+@reader
+def has_debuted(owner: Who, members: Cards) -> Condition:
+    """After このターン, 登場している is history, and counts members that have left (Q160)."""
+    return there_are(nouns.zone_of(owner, Zone.DEBUTED), members, None)
+
+
+@reader
+def debut_count_is(owner: Who, number: str, limit: str | None) -> Condition:
+    return Comparison(t.Read(owner, Quantity.DEBUTS), *nouns.bound(number, limit))
+
+
+@reader
+def left_live_zone(cards: Cards, owner: Who) -> Condition:
+    return there_are(nouns.zone_of(owner, Zone.DISCARDED_FROM_LIVE_ZONE), cards, None)
+
+
+@reader
+def has_activated(owner: Who, tags: Cards, history: Zone) -> Condition:
+    require(owner == Who.MASTER, "no such history is kept")
+    return there_are(nouns.zone_of(owner, history), tags, None)
 
 
 @reader
 def refreshed(owner: Who) -> Condition:
-    return Comparison(Read(owner, Quantity.REFRESHED), *AT_LEAST_ONE)
+    return Comparison(t.Read(owner, Quantity.REFRESHED), *AT_LEAST_ONE)
 
 
 @reader
 def in_live_phase_of_turn(turn: str) -> Condition:
-    return And(
-        (
-            Comparison(Read(Who.MASTER, Quantity.TURN), Compare.EQUAL, int(turn)),
-            Comparison(Read(Who.MASTER, Quantity.IN_LIVE_PHASE), *AT_LEAST_ONE),
-        )
-    )
+    in_live_phase = Comparison(t.Read(Who.MASTER, Quantity.IN_LIVE_PHASE), *AT_LEAST_ONE)
+    return t.And((Comparison(t.Read(Who.MASTER, Quantity.TURN), Compare.EQUAL, int(turn)), in_live_phase))
+
+
+@reader
+def in_main_phase(owner: Who) -> Condition:
+    return Comparison(t.Read(owner, Quantity.IN_MAIN_PHASE), *AT_LEAST_ONE)
+
+
+# What this ability has done
+
+
+@reader
+def did_to(cards: Cards, bound: Bound | None, role: Role) -> Condition:
+    if role in (Role.WAITED, Role.ACTIVATED):  # The state that they had before goes without saying.
+        before = nouns.oriented("ウェイト" if role == Role.ACTIVATED else "")
+        cards = tuple(part for part in cards if part not in before)
+    return there_are((t.Those(role),), cards, bound)
+
+
+@reader
+def did_to_so_many(bound: Bound, cards: Cards, role: Role) -> Condition:
+    return did_to(cards, bound, role)
+
+
+@reader
+def became(single: Single, bound: Bound) -> Condition:
+    return t.And((t.Did(), single_is(single, bound)))

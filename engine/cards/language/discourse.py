@@ -1,4 +1,4 @@
-"""From sentences to effects: what each condition, subject and duration governs, and what "it" is.
+"""From sentences to effects: what each condition, subject, count and duration governs.
 
 Within a sentence, such a part governs all that follows. Across sentences, the rules are those of 9.6.
 """
@@ -6,53 +6,26 @@ Within a sentence, such a part governs all that follows. Across sentences, the r
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from penlight.engine.cards.bytecode import Who
-from penlight.engine.cards.language.conditions import SAME
-from penlight.engine.cards.language.nouns import AllOf
-from penlight.engine.cards.language.parts import ForEach, Provided, Subject, Word
+from penlight.engine.cards import tree as t
+from penlight.engine.cards.bytecode import Quantity, Who, Zone
+from penlight.engine.cards.language.events import When
+from penlight.engine.cards.language.nouns import THOSE
+from penlight.engine.cards.language.numbers import times
+from penlight.engine.cards.language.parts import ForEach, Later, Provided, Subject, Word, beside
+from penlight.engine.cards.language.references import References
 from penlight.engine.cards.language.rules import require
-from penlight.engine.cards.language.verbs import TOPIC, times
-from penlight.engine.cards.tree import (
-    THIS,
-    ActivateEnergy,
-    And,
-    AnyOf,
-    As,
-    Cards,
-    Change,
-    Comparison,
-    Condition,
-    Count,
-    Did,
-    Different,
-    Draw,
-    Effect,
-    Effects,
-    Every,
-    If,
-    Innate,
-    Look,
-    May,
-    Mill,
-    Number,
-    Pick,
-    RecolourHearts,
-    RecolourYell,
-    RevealTop,
-    RevealUntil,
-    Role,
-    Those,
-    Unsupported,
-    rewrite,
-    walk,
-)
+from penlight.engine.cards.language.verbs import TOPIC
+from penlight.engine.cards.tree import Condition, Effect, Effects, Number, Pick
+
+_THIS = Pick(t.THIS)
 
 
 @dataclass
 class _Branch:
-    """An `If` that later sentences may still add to."""
+    """An `If`, or a delayed trigger, that later sentences may still add to."""
 
-    condition: Condition
+    head: Condition | When
+    parent: list[Any]
     then: list[Any] = field(default_factory=list)
     otherwise: list[Any] = field(default_factory=list)
 
@@ -62,7 +35,7 @@ class _Scope:
     """What the parts so far in a sentence say of the actions to come."""
 
     actor: Who = Who.MASTER
-    topic: Pick = field(default=Pick(THIS))
+    topics: tuple[Pick, ...] = (_THIS,)
     factor: Number = 1
     for_turn: bool = False
     unused: set[str] = field(default_factory=set)
@@ -71,144 +44,145 @@ class _Scope:
 class Discourse:
     """Takes the sentences of an ability one by one."""
 
-    def __init__(self) -> None:
+    def __init__(self, references: References) -> None:
+        self._references = references
         self._effects: list[Any] = []
         self._open = self._effects
         self._last_branch: _Branch | None = None
-        self._last_subject: Any = None
-        self._antecedent: Cards | None = None
-        """The cards that the last condition spoke of, until an action singles out others."""
         self._scope = _Scope()
 
     def effects(self) -> Effects:
         return _frozen(self._effects)
 
     def add(self, parts: tuple[Any, ...]) -> None:
-        self._scope = scope = _Scope(for_turn=self._scope.for_turn and Word.INSTEAD in parts)
-        acted = False
-        for part in parts:
-            match part:
-                case Provided(condition):
-                    self._branch(condition, () if acted else parts)
-                    acted = True
-                case Word.OTHERWISE:
-                    require(self._last_branch, "それ以外 follows no condition")
-                    self._open = self._last_branch.otherwise  # type: ignore[union-attr]
-                case Word.FOR_TURN:
-                    scope.for_turn = True
-                    scope.unused.add("a duration")
-                case Word.THEN | Word.MOREOVER:
-                    pass
-                case Word.INSTEAD:
-                    require(any(isinstance(each, Provided) for each in parts), "代わりに has no condition")
-                case ForEach(number):
-                    scope.factor = self._resolved(number)
-                    scope.unused.add("a count")
-                case Subject(Pick() as pick):
-                    scope.topic, scope.actor = self._resolved(pick), Who.MASTER
-                    scope.unused.add("a subject")
-                case Subject(Who() as who):
-                    scope.actor = who
-                case _:
-                    require(isinstance(part, Effect), "a phrase is out of place")
-                    self._act(part)
-                    acted = True
+        inherits = Word.INSTEAD in parts or Word.MOREOVER in parts
+        self._scope = _Scope(for_turn=self._scope.for_turn and inherits)
+        for index, part in enumerate(parts):
+            if isinstance(part, Provided):
+                opens = not any(isinstance(earlier, Provided | Effect) for earlier in parts[:index])
+                self._branch(self._references.condition(part.condition), parts if opens else ())
+            elif isinstance(part, Effect):
+                self._act(part)
+            else:
+                self._qualify(part)
+        require(
+            Word.INSTEAD not in parts or any(isinstance(p, Provided) for p in parts),
+            "代わりに has no condition",
+        )
         require(isinstance(parts[-1], Effect), "a sentence ends with no action")
-        require(not scope.unused, f"nothing takes {' and '.join(sorted(scope.unused))}")
+        require(not self._scope.unused, f"nothing takes {' and '.join(sorted(self._scope.unused))}")
+
+    def _qualify(self, part: Any) -> None:
+        scope = self._scope
+        match part:
+            case Word.OTHERWISE if self._last_branch:
+                self._open = self._last_branch.otherwise
+            case Word.FOR_TURN:
+                scope.for_turn = True
+                scope.unused.add("a duration")
+            case ForEach(number):
+                scope.factor = self._references.resolved(number)
+                scope.unused.add("a count")
+            case Subject(Who() as who):
+                require(who not in (Who.EITHER, Who.CHOSEN), "who acts?")
+                scope.actor = Who.MASTER if who == Who.ACTOR else who
+            case Subject(tuple(picks)):
+                picks = (
+                    picks
+                    if scope.topics == (_THIS,)
+                    else tuple(beside(scope.topics[0], pick) for pick in picks)
+                )
+                scope.topics, scope.actor = self._references.resolved(picks), Who.MASTER
+                scope.unused.add("a subject")
+            case Later(when):
+                self._open.append(_Branch(when, self._open))
+                self._open = self._open[-1].then
+            case _:
+                require(part in (Word.THEN, Word.MOREOVER, Word.INSTEAD), "a phrase is out of place")
 
     def _branch(self, condition: Condition, opening: tuple[Any, ...]) -> None:
         """Open a condition. If it opens a sentence, whose parts are `opening`, it may close earlier ones."""
-        branch, last = _Branch(self._completed(condition)), self._last_branch
+        last, replaced = self._last_branch, []
         if Word.INSTEAD in opening:
+            inside = last is not None and self._open is last.then
+            self._open = last.parent if last and inside and Word.MOREOVER not in opening else self._open
             require(self._open, "代わりに replaces nothing")
-            replaced = self._open if last and self._open is last.then else self._open[-1:]
-            branch.otherwise = list(replaced)
-            del self._open[-len(replaced) :]
-        elif opening and Word.MOREOVER not in opening and not self._continues(branch.condition, opening):
+            replaced = [self._open.pop()]
+        elif opening and Word.MOREOVER not in opening and not self._continues(condition, opening):
             self._open = self._effects
-        self._open.append(branch)
-        self._open, self._last_branch = branch.then, branch
+        self._last_branch = _Branch(condition, self._open, otherwise=replaced)
+        self._open.append(self._last_branch)
+        self._open = self._last_branch.then
 
     def _continues(self, condition: Condition, parts: tuple[Any, ...]) -> bool:
         """Test whether a condition is about the results of the branch still open."""
         if Word.THEN in parts:  # Q97
             return False
-        results = {node for node in walk(condition) if isinstance(node, Did | Those)}
+        results = {node for node in t.walk(condition) if isinstance(node, t.Did | t.Those)}
         older = {
-            node
-            for node in walk(self._last_branch and self._last_branch.condition)
-            if isinstance(node, Those)
+            node for node in t.walk(self._last_branch and self._last_branch.head) if isinstance(node, t.Those)
         }
         return bool(results - older)
 
-    def _completed(self, condition: Condition) -> Condition:
-        """Fill in what a condition leaves out or points back to, clause by clause."""
-        if isinstance(condition, And):
-            return And(tuple(map(self._completed, condition.conditions)))
-        if SAME in walk(condition):
-            wanted = tuple if isinstance(condition, Every) else Number
-            require(isinstance(self._last_subject, wanted), "a condition has no subject")
-            return rewrite(condition, lambda node: self._last_subject if node == SAME else node)
-        condition = self._resolved(condition)
-        match condition:
-            case Every(cards):
-                self._last_subject = cards
-            case Comparison(left):
-                self._last_subject = left
-                if isinstance(left, Count) and not any(isinstance(part, Those) for part in left.cards):
-                    self._antecedent = tuple(part for part in left.cards if not isinstance(part, Different))
-        return condition
-
-    def _resolved(self, tree: Any) -> Any:
-        def resolve(node: Any) -> Any:
-            if node is Who.EITHER:
-                return Who.BOTH
-            if isinstance(node, AllOf):
-                return AnyOf(node.options)
-            if self._antecedent and isinstance(node, tuple) and {Those(), Those(Role.PILE)} & set(node):
-                return self._antecedent + tuple(part for part in node if not isinstance(part, Those))
-            return node
-
-        return rewrite(tree, resolve)
-
     def _act(self, effect: Effect) -> None:
-        effect = rewrite(self._resolved(effect), self._in_scope)
-        for node in walk(effect):
-            turns_over = isinstance(node, Look | Mill | RevealTop | RevealUntil)
-            if turns_over or (isinstance(node, Pick) and (node.count is not None or node.up_to)):
-                self._antecedent = None
-        self._open.append(effect if self._scope.actor == Who.MASTER else As(self._scope.actor, (effect,)))
+        scope, last = self._scope, self._references.last_number
+        if isinstance(effect, t.LoseSurplus):
+            require(isinstance(last, t.Read) and last.quantity == Quantity.SURPLUS_HEARTS, "lose what?")
+        has_topic = Pick(TOPIC) in t.walk(effect) or (
+            isinstance(effect, t.Innate) and scope.topics == (_THIS,)
+        )
+        if has_topic:
+            scope.unused.discard("a subject")
+        for topic in scope.topics if has_topic else (_THIS,):
+            done = self._references.action(self._in_scope(effect, topic))
+            self._open.append(done if scope.actor == Who.MASTER else t.As(scope.actor, (done,)))
+        if (
+            has_topic and len(scope.topics) == 1 and scope.topics[0].count
+        ):  # A second verb means the same cards.
+            scope.topics = (Pick((*THOSE, *scope.topics[0].cards)),)
 
-    def _in_scope(self, node: Any) -> Any:
+    def _in_scope(self, effect: Effect, topic: Pick) -> Effect:
+        """Apply the subject, duration and count. A granted ability has its own."""
         scope = self._scope
-        if node == Pick(TOPIC) or (node == scope.topic == Pick(THIS)):
-            scope.unused.discard("a subject")
-            return scope.topic
-        if isinstance(node, Change | RecolourHearts | RecolourYell):
+        match effect:
+            case t.May(effects) | t.If(_, effects):
+                inner = tuple(self._in_scope(each, topic) for each in effects)
+                return t.May(inner) if isinstance(effect, t.May) else replace(effect, then=inner)
+            case t.Modes(modes):
+                return replace(
+                    effect, modes=tuple(tuple(self._in_scope(each, topic) for each in m) for m in modes)
+                )
+        if getattr(effect, "pick", None) == Pick(TOPIC):
+            effect = replace(effect, pick=topic)  # type: ignore[call-arg]
+        if isinstance(effect, t.Change | t.Grant | t.Negate) and scope.for_turn:
+            effect = replace(effect, for_turn=True)
+        if isinstance(effect, t.Change | t.Grant | t.Negate | t.RecolourHearts | t.RecolourYell):
             scope.unused.discard("a duration")
-            require(scope.for_turn or isinstance(node, Change), "a recolouring needs a duration")
-        if isinstance(node, Change):
-            node = replace(node, for_turn=scope.for_turn)
-        if isinstance(node, Innate) and scope.topic == Pick(THIS):
-            scope.unused.discard("a subject")
-        if scope.factor != 1 and isinstance(node, Effect) and not isinstance(node, May):
-            scope.unused.discard("a count")
-            return _scaled(node, scope.factor)
-        return node
+            require(scope.for_turn or hasattr(effect, "for_turn"), "a recolouring needs a duration")
+        if scope.factor == 1:
+            return effect
+        scope.unused.discard("a count")
+        return _scaled(effect, scope.factor)
 
 
 def _scaled(effect: Effect, factor: Number) -> Effect:
-    if isinstance(effect, Change) and not effect.sets:
+    if isinstance(effect, t.Change) and not effect.sets:
         return replace(
             effect, amounts=tuple(replace(a, value=times(a.value, factor)) for a in effect.amounts)
         )
-    if isinstance(effect, Draw | Look | Mill | RevealTop | ActivateEnergy):
+    if isinstance(effect, t.Draw | t.Look | t.Mill | t.RevealTop | t.ActivateEnergy | t.AddEnergy):
         return replace(effect, count=times(effect.count, factor))
-    raise Unsupported("cannot do this once for each")
+    raise t.Unsupported("cannot do this once for each")
 
 
 def _frozen(items: list[Any]) -> Effects:
-    return tuple(
-        If(item.condition, _frozen(item.then), _frozen(item.otherwise)) if isinstance(item, _Branch) else item
-        for item in items
-    )
+    return tuple(_closed(item) if isinstance(item, _Branch) else item for item in items)
+
+
+def _closed(branch: _Branch) -> Effect:
+    if isinstance(branch.head, When):
+        delayed = t.Ability(
+            branch.head.events, _frozen(branch.then), only_if=branch.head.only_if, zone=Zone.PLAYER, limit=1
+        )
+        return t.Grant(Pick(t.PLAYER), delayed, for_turn=True)
+    return t.If(branch.head, _frozen(branch.then), _frozen(branch.otherwise))

@@ -34,7 +34,7 @@ for _index, (_kanji, _colour) in enumerate(
     _ICONS[f"heart_0{_index}"] = _SPELT_OUT[f"{_kanji}ハート"] = _colour
     _SPELT_OUT[f"{_kanji}ブレード"] = f"b_{_colour}"
 
-_TRIGGER = r"<(?:debut|live_start|live_success|activated|automatic|constant)>"
+TRIGGER = r"<(?:debut|live_start|live_success|activated|automatic|constant)>"
 _QUOTED = r"「[^「」]*(?:「[^「」]*」[^「」]*)*」"
 
 
@@ -66,7 +66,7 @@ def _icon(known: dict[str, str], match: re.Match[str]) -> str:
 
 def split_abilities(text: str) -> list[str]:
     """Split a normalised text before each trigger icon that follows a full stop."""
-    return _split(text, rf"(?<=。)(?={_TRIGGER}(?!能力))")
+    return _split(text, rf"(?<=。)(?={TRIGGER}(?!能力))")
 
 
 def split_sentences(text: str) -> list[str]:

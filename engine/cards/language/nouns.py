@@ -1,36 +1,19 @@
 """Readers of players, places and noun phrases. Each phrase about cards means a tuple of filters."""
 
 from itertools import chain
+from typing import Any, get_args
 
-from penlight.engine.cards.bytecode import Area, Compare, Stat, Trait, Who, Zone
+from penlight.engine.cards import tree as t
+from penlight.engine.cards.bytecode import Area, Compare, Event, Layer, Stat, Trait, Who, Zone
 from penlight.engine.cards.language.rules import READERS, as_is, means, reader, require
 from penlight.engine.cards.printed import Colour
-from penlight.engine.cards.tree import (
-    LIVE_CARD,
-    MEMBER_CARD,
-    THIS,
-    AnyOf,
-    Cards,
-    Different,
-    Except,
-    Has,
-    In,
-    InArea,
-    Measure,
-    Named,
-    Node,
-    Number,
-    OnStage,
-    Role,
-    Shares,
-    Tagged,
-    Those,
-    Total,
-)
+from penlight.engine.cards.tree import THIS, Cards, Measure, Role
 
 Bound = tuple[Compare, int]
 AT_LEAST_ONE = (Compare.AT_LEAST, 1)
 LIMITS = {"以上": Compare.AT_LEAST, "以下": Compare.AT_MOST, None: Compare.EQUAL}
+SIX_COLOURS = tuple(Colour)[Colour.PINK : Colour.ALL]
+THOSE: Cards = (t.Those(),)
 
 _ZONES = {
     "ステージ": Zone.STAGE,
@@ -42,9 +25,9 @@ _ZONES = {
 _AREAS = {"左": Area.LEFT, "セ": Area.CENTRE, "右": Area.RIGHT}
 _NOUNS: dict[str, Cards] = {
     "カード": (),
-    "メンバー": (OnStage(),),
-    "メンバーカード": (MEMBER_CARD,),
-    "ライブカード": (LIVE_CARD,),
+    "メンバー": (t.OnStage(),),
+    "メンバーカード": (t.MEMBER_CARD,),
+    "ライブカード": (t.LIVE_CARD,),
 }
 _TRAITS = {
     "名前": Trait.NAME,
@@ -53,26 +36,35 @@ _TRAITS = {
     "ユニット名": Trait.UNIT,
     "コスト": Trait.COST,
 }
+_FILTER_ORDER = {kind: rank for rank, kind in enumerate(get_args(t.Filter))}
 
 
-class AllOf(Node):
-    """Names or groups joined by と. A list of cards to take from is an either-or; a list to have is not."""
+class AllOf(t.Node):
+    """Kinds of card joined by と. A list of cards to take from is an either-or; a list to have is not."""
 
     options: tuple[Cards, ...]
 
 
-READERS.update(zone=_ZONES.get, noun=_NOUNS.get, trait=_TRAITS.get, marker=as_is, heart_kind=as_is)
+class Rivals(t.Node):
+    """Cards to be compared with: the one meant, or else all of them, or any one of them."""
+
+    cards: Cards
+    every: bool | None = None
+    measure: Measure | None = None
+
+
+READERS.update(zone=_ZONES.get, noun=_NOUNS.get, trait=_TRAITS.get, marker=as_is, that_one=Rivals)
 means(master=Who.MASTER, opponent=Who.OPPONENT, actor=Who.ACTOR, both=Who.BOTH, either=Who.EITHER)
-means(
-    this=THIS, rest=(Those(Role.REST),), among_pile=(Those(Role.PILE),), other=(Except(THIS),), no_filter=()
-)
-means(discarded=Role.DISCARDED, revealed=Role.REVEALED, chosen=Role.CHOSEN)
+means(chosen_player=Who.CHOSEN, this=THIS, rest=(t.Those(Role.REST),), among_pile=(t.Those(Role.PILE),))
+means(other=(t.Except(THIS),), no_filter=())
+means(discarded=Role.DISCARDED, revealed=Role.REVEALED, chosen=Role.CHOSEN, put_somewhere=Role.PUT)
+means(taken=Role.TAKEN, drawn=Role.DRAWN, waited=Role.WAITED, activated=Role.ACTIVATED, debuted=Role.DEBUTED)
 means(cost=Measure(Stat.COST), score=Measure(Stat.SCORE), need_total=Measure(Stat.NEED))
-means(original_blades=Measure(Stat.BLADES, original=True))
+means(original_blades=Measure(Stat.BLADES, layer=Layer.ORIGINAL))
+means(baton_touched=Zone.BATON_TOUCHED, entered=Zone.ENTERED, moved=Zone.MOVED)
 means(
-    baton_touched=(In(Who.BOTH, Zone.BATON_TOUCHED),),
-    entered=(In(Who.BOTH, Zone.ENTERED),),
-    moved=(In(Who.BOTH, Zone.MOVED),),
+    with_gained_hearts=(t.Has(Measure(Stat.HEARTS, layer=Layer.GAINED), *AT_LEAST_ONE),),
+    with_energy_under=(t.Has(Measure(Stat.ENERGY_UNDER), *AT_LEAST_ONE),),
 )
 
 
@@ -82,15 +74,39 @@ def whose(owner: Who | None) -> Who:
 
 
 def any_of(options: list[Cards]) -> Cards:
-    return options[0] if len(options) == 1 else (AnyOf(tuple(options)),)
+    return options[0] if len(options) == 1 else (t.AnyOf(tuple(options)),)
 
 
 def colour_of(icon: str) -> Colour:
     return Colour[icon.strip("<>").removeprefix("b_").upper()]
 
 
+def event_of(icon: str) -> Event:
+    return Event[icon.strip("<>").upper()]
+
+
 def direction(adjective: str) -> Compare:
     return Compare.MORE if adjective[0] in "高多大" else Compare.LESS
+
+
+def location(cards: Cards) -> Cards:
+    return tuple(part for part in cards if t.locates(part) or isinstance(part, t.InArea))
+
+
+def marked(zone: Zone) -> Cards:
+    return (t.In(Who.BOTH, zone),)
+
+
+def zone_of(owner: Who | None, zone: Zone) -> Cards:
+    return (t.In(whose(owner), zone),)
+
+
+@reader
+def words(*words: str) -> tuple[str, ...]:
+    return words
+
+
+# Places
 
 
 @reader
@@ -99,18 +115,24 @@ def area(word: str) -> Area:
 
 
 @reader
-def zone_of(owner: Who | None, zone: Zone) -> Cards:
-    return (In(whose(owner), zone),)
-
-
-@reader
 def zones_of(owner: Who | None, *zones: Zone) -> Cards:
     return any_of([zone_of(owner, zone) for zone in zones])
 
 
 @reader
-def area_of(owner: Who | None, area: Area) -> Cards:
-    return (*zone_of(owner, Zone.STAGE), InArea(1 << area))
+def zone_or_performing(owner: Who | None, zone: Zone) -> Cards:
+    return zones_of(owner, zone, Zone.LIVE)
+
+
+@reader
+def areas_of(owner: Who | None, *areas: Area) -> Cards:
+    return (*zone_of(owner, Zone.STAGE), t.InArea(sum({1 << area for area in areas})))
+
+
+@reader
+def among(cards: Cards) -> Cards:
+    require(location(cards) or any(isinstance(node, t.Named) for node in t.walk(cards)), "among which cards?")
+    return (t.Those(Role.PILE),) if cards == THOSE else cards
 
 
 @reader
@@ -128,55 +150,126 @@ def hand(owner: Who | None) -> Cards:
     return zone_of(owner, Zone.HAND)
 
 
+# Noun phrases
+
+
 @reader
 def cards(*filters: Cards | None) -> Cards:
-    parts = tuple(dict.fromkeys(chain(*filter(None, filters))))
-    require(
-        sum(isinstance(part, In) and part.zone < Zone.WAITED for part in parts) <= 1, "cards in two places"
+    """Join filters in a fixed order, so that the order of the words makes no difference."""
+    parts = set(chain(*filter(None, filters)))
+    require(sum(isinstance(part, t.In) and t.locates(part) for part in parts) <= 1, "cards in two places")
+    require(t.LIVE_CARD not in parts or not parts & {t.MEMBER_CARD, t.OnStage()}, "a Live that is a member")
+    require(sum(isinstance(part, t.This | t.Those) for part in parts) <= 1, "two different cards")
+    return tuple(
+        sorted(parts, key=lambda part: (_FILTER_ORDER.get(type(part), len(_FILTER_ORDER)), repr(part)))
     )
-    return parts
+
+
+def _joined(first: Cards, second: Cards, kind: Any) -> Cards:
+    """A place named before both kinds holds for both."""
+    where = () if location(second) or first == THIS else location(first)
+    first = tuple(part for part in first if part not in where)
+    require(first != second and first and second, "one kind includes the other")
+    require(len(first) == 1 or len(second) > 1, "cannot tell whether the description holds for both kinds")
+    return cards(where, (kind((first, second)),))
 
 
 @reader
-def among(cards: Cards) -> Cards:
-    return (Those(Role.PILE),) if cards == those() else cards
+def either_kind(first: Cards, second: Cards) -> Cards:
+    return _joined(first, second, t.AnyOf)
+
+
+@reader
+def both_kinds(first: Cards, second: Cards) -> Cards:
+    return _joined(first, second, AllOf)
 
 
 @reader
 def those(noun: Cards = ()) -> Cards:
-    return (Those(),)
+    return THOSE
 
 
 @reader
 def those_done(role: Role, *filters: Cards) -> Cards:
     # Here ほかの sets the cards apart from the one just singled out, not from this member.
-    return cards((Those(role),), *((Except(those()),) if f == (Except(THIS),) else f for f in filters))
+    return cards((t.Those(role),), *((t.Except(THOSE),) if f == (t.Except(THIS),) else f for f in filters))
 
 
-def _listed(words: tuple[str, ...], kind: type[Tagged] | type[Named]) -> Cards:
-    options: list[Cards] = [(kind(word[1:-1]),) for word in words[::2]]
-    require(len(set(words[1::2])) <= 1, "a list mixes か and と")
+@reader
+def those_replaced(*filters: Cards) -> Cards:
+    return those_done(Role.PARTNERS, *filters)
+
+
+def _listed(words: tuple[str, ...], kind: type[t.Tagged] | type[t.Named]) -> Cards:
+    options: list[Cards] = [(kind(word[1:-1]),) for word in words if len(word) > 1]
+    require(not {"か", "と"} <= set(words), "a list mixes か and と")
     return (AllOf(tuple(options)),) if "と" in words else any_of(options)  # type: ignore[return-value]
 
 
 @reader
 def tags(*words: str) -> Cards:
-    return _listed(words, Tagged)
+    return _listed(words, t.Tagged)
 
 
 @reader
 def names(*words: str) -> Cards:
-    return _listed(words, Named)
+    return _listed(words, t.Named)
 
 
 @reader
 def named_exactly(name: str) -> Cards:
-    return (Named(name[1:-1], exactly=True),)
+    return (t.Named(name[1:-1], exactly=True),)
 
 
 @reader
 def other_than(excluded: Cards) -> Cards:
-    return (Except(excluded),)
+    return (t.Except(excluded),)
+
+
+@reader
+def traits(*traits: Trait) -> tuple[Trait, ...]:
+    return traits
+
+
+@reader
+def different(traits: tuple[Trait, ...]) -> Cards:
+    return tuple(map(t.Different, traits))
+
+
+@reader
+def alike(trait: Trait) -> Cards:
+    return (t.Alike(trait),)
+
+
+@reader
+def sharing(other: Cards, trait: Trait) -> Cards:
+    if trait == Trait.COST:
+        return having(Measure(Stat.COST), Compare.EQUAL, t.Total(Measure(Stat.COST), other))
+    return (t.Shares(trait, other),)
+
+
+@reader
+def of_another_group(others: Cards) -> Cards:
+    require(location(others), "another group than whose?")
+    return (t.Shares(Trait.OTHER_GROUP, others),)
+
+
+@reader
+def containing_name(other: Cards) -> Cards:
+    return (t.Shares(Trait.NAME_PART, other),)
+
+
+@reader
+def oriented(state: str) -> Cards:
+    return marked(Zone.WAITED) if state.startswith("ウェイト") else other_than(marked(Zone.WAITED))
+
+
+@reader
+def with_history(*marks: Zone) -> Cards:
+    return any_of([marked(mark) for mark in marks])
+
+
+# Qualities that are numbers
 
 
 @reader
@@ -189,10 +282,16 @@ def exactly(number: str) -> Bound:
     return Compare.EQUAL, int(number)
 
 
-def having(measure: Measure, test: Compare, value: Number) -> Cards:
+@reader
+def need_of_colour(heart: str) -> Measure:
+    return Measure(Stat.NEED, colour_of(heart))
+
+
+def having(measure: Measure, test: Compare, value: t.Number) -> Cards:
     """Filter by a number, among the cards that have such a number at all: a Live has no cost."""
-    kind = LIVE_CARD if measure.stat in (Stat.SCORE, Stat.NEED) else MEMBER_CARD
-    return kind, Has(measure, test, value)
+    return t.LIVE_CARD if measure.stat in (Stat.SCORE, Stat.NEED) else t.MEMBER_CARD, t.Has(
+        measure, test, value
+    )
 
 
 @reader
@@ -206,13 +305,41 @@ def costing(number: str, limit: str) -> Cards:
 
 
 @reader
-def measured_against(other: Cards, measure: Measure, adjective: str) -> Cards:
-    return having(measure, direction(adjective), Total(measure, other))
+def measured_equal(value: t.Number, measure: Measure) -> Cards:
+    return having(measure, Compare.EQUAL, value)
 
 
 @reader
 def measured_up_to(other: Cards, measure: Measure, limit: str) -> Cards:
-    return having(measure, LIMITS[limit], Total(measure, other))
+    return having(measure, LIMITS[limit], t.Total(measure, other))
+
+
+@reader
+def some_one(named: Cards) -> Rivals:
+    return Rivals(cards(zone_of(None, Zone.STAGE), named), every=False)
+
+
+@reader
+def all_others(noun: Cards) -> Rivals:
+    return Rivals(cards(noun, other_than(THIS)), every=True)
+
+
+@reader
+def all_of(others: Cards, measure: Measure) -> Rivals:
+    return Rivals(others, True, measure)
+
+
+@reader
+def measured_against(rivals: Rivals, measure: Measure, adjective: str) -> Cards:
+    require(rivals.measure in (None, measure), "two different things are compared")
+    test = direction(adjective)
+    bar = t.Total if rivals.every is None else t.Most if rivals.every == (test == Compare.MORE) else t.Least
+    return having(measure, test, bar(measure, rivals.cards))
+
+
+@reader
+def with_more_hearts(rivals: Rivals) -> Cards:
+    return measured_against(rivals, Measure(Stat.HEARTS), "多い")
 
 
 @reader
@@ -221,17 +348,35 @@ def colours(*icons: str) -> tuple[Colour, ...]:
 
 
 @reader
-def with_hearts(colours: tuple[Colour, ...], bound: Bound | None) -> Cards:
-    return any_of([(Has(Measure(Stat.HEARTS, colour), *(bound or AT_LEAST_ONE)),) for colour in colours])
+def with_icons(icons: tuple[str, ...], bound: Bound | None) -> Cards:
+    measures = (Measure(Stat.BLADES) if i == "<blade>" else Measure(Stat.HEARTS, colour_of(i)) for i in icons)
+    return any_of([(t.Has(measure, *(bound or AT_LEAST_ONE)),) for measure in measures])
+
+
+@reader
+def without_icons(icons: tuple[str, ...]) -> Cards:
+    return other_than(with_icons(icons, None))
+
+
+@reader
+def needing(heart: str, bound: Bound | None) -> Cards:
+    return having(need_of_colour(heart), *(bound or AT_LEAST_ONE))
+
+
+@reader
+def with_other_colours(*hearts: str) -> Cards:
+    others = [colour for colour in SIX_COLOURS if colour not in colours(*hearts)]
+    require(others, "there is no other colour")
+    return any_of([(t.Has(Measure(Stat.HEARTS, colour), *AT_LEAST_ONE),) for colour in others])
 
 
 @reader
 def with_marker(marker: str) -> Cards:
     def has(stat: Stat) -> Cards:
-        return (Has(Measure(stat), *AT_LEAST_ONE),)
+        return (t.Has(Measure(stat), *AT_LEAST_ONE),)
 
     return {
-        "<b_all>": (Has(Measure(Stat.BLADE_HEART), Compare.EQUAL, int(Colour.ALL)),),
+        "<b_all>": (t.Has(Measure(Stat.BLADE_HEART), Compare.EQUAL, int(Colour.ALL)),),
         "<score>": has(Stat.SCORE_ICONS),
         "<draw>": has(Stat.DRAW_ICONS),
         "ブレードハート": any_of(
@@ -246,27 +391,10 @@ def without_marker(marker: str) -> Cards:
 
 
 @reader
-def traits(*traits: Trait) -> tuple[Trait, ...]:
-    return traits
+def with_ability(*triggers: str) -> Cards:
+    return (t.HasAbility(tuple(map(event_of, triggers))),)
 
 
 @reader
-def different(traits: tuple[Trait, ...]) -> Cards:
-    return tuple(map(Different, traits))
-
-
-@reader
-def sharing(other: Cards, trait: Trait) -> Cards:
-    require(trait != Trait.COST, "cost is no shared trait")
-    return (Shares(trait, other),)
-
-
-@reader
-def containing_name(other: Cards) -> Cards:
-    return (Shares(Trait.NAME_PART, other),)
-
-
-@reader
-def oriented(state: str) -> Cards:
-    waited = (In(Who.BOTH, Zone.WAITED),)
-    return waited if state.startswith("ウェイト") else other_than(waited)
+def without_ability(*triggers: str) -> Cards:
+    return other_than(with_ability(*triggers))

@@ -14,12 +14,13 @@ from typing import Any
 
 from lark import Lark
 
-from penlight.engine.cards.language import conditions, nouns, parts, verbs  # noqa: F401 (they fill READERS)
+from penlight.engine.cards.language import changes, conditions, events, nouns, numbers, parts, verbs  # noqa: F401 (they fill READERS)
 from penlight.engine.cards.language.rules import READERS
 from penlight.engine.cards.tree import Unsupported
 
 MAX_SENTENCE = 300
 MAX_READINGS = 500
+MAX_WORK = 100_000
 
 Reading = tuple[int, tuple[Any, ...]]
 """Where a phrase ends, and the values that it hands to the rule around it."""
@@ -65,7 +66,9 @@ class _Parse:
         self._text = text
         self._rules, self._terminals = _grammar()
         self._known: dict[tuple[str, int], list[Reading]] = {}
-        self.furthest = 0
+        self._open: dict[tuple[str, int], bool] = {}
+        """The rules being read, and whether each has been needed inside itself."""
+        self._work = self.furthest = 0
         self.refusal = (0, "")
 
     def readings(self, symbol: str, start: int) -> list[Reading]:
@@ -75,17 +78,35 @@ class _Parse:
                 return []
             self.furthest = max(self.furthest, match.end())
             return [(match.end(), (match[0],))]
-        if (symbol, start) not in self._known:
-            found = self._known[symbol, start] = []
-            fork = self._rules[symbol]
+        key = symbol, start
+        if key in self._open:
+            self._open[key] = True
+        elif key not in self._known:
+            self._read_rule(symbol, start)
+        return self._known[key]
+
+    def _read_rule(self, symbol: str, start: int) -> None:
+        """Read a rule. One that can begin with itself is read again until it finds nothing new."""
+        fork, older = self._rules[symbol], len(self._known)
+        found = self._known[symbol, start] = []
+        self._open[symbol, start], size = False, -1
+        while size < len(found):
+            size = len(found)
             self._follow(fork, start, (), found, skip=symbol)
             for end, values in found if symbol in fork.onward else ():  # A repetition grows as it is read.
                 self._follow(fork.onward[symbol], end, (values,), found)
-        return self._known[symbol, start]
+            if not self._open[symbol, start]:
+                break
+            for key in [key for key in list(self._known)[older + 1 :] if key[1] == start]:
+                del self._known[key]  # These were read with too little of this rule.
+        del self._open[symbol, start]
 
     def _follow(
         self, fork: _Fork, at: int, matched: tuple[Any, ...], found: list[Reading], skip: str = ""
     ) -> None:
+        self._work += 1
+        if self._work > MAX_WORK or len(found) > MAX_READINGS:
+            raise Unsupported(f"too many ways to read: ▶{self._text}")
         for finish in fork.finish:
             try:
                 reading = at, finish(matched)
@@ -94,11 +115,13 @@ class _Parse:
                 continue
             if reading not in found:
                 found.append(reading)
-            if len(found) > MAX_READINGS:
-                raise Unsupported("too many ways to read a sentence")
         for symbol, onward in fork.onward.items():
-            for end, values in self.readings(symbol, at) if symbol != skip else ():
+            for end, values in tuple(self.readings(symbol, at)) if symbol != skip else ():
                 self._follow(onward, end, (*matched, values), found)
+
+
+def _between_digits(text: str, index: int) -> bool:
+    return text[index - 1 : index].isdigit() and text[index + 1 : index + 2].isdigit()
 
 
 @functools.cache
@@ -106,7 +129,11 @@ def parse_sentence(sentence: str) -> tuple[Any, ...]:
     """Return the parts of a normalised sentence, in order."""
     if len(sentence) > MAX_SENTENCE:
         raise Unsupported(f"a sentence is longer than {MAX_SENTENCE} characters")
-    kept = [index for index, character in enumerate(sentence) if character != "、"]
+    kept = [
+        index
+        for index, character in enumerate(sentence)
+        if character != "、" or _between_digits(sentence, index)
+    ]
     parse = _Parse("".join(sentence[index] for index in kept))
     meanings = [values[0] for end, values in parse.readings("sentence", 0) if end == len(kept)]
     if len(meanings) == 1:

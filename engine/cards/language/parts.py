@@ -1,13 +1,18 @@
 """Readers of the parts of a sentence that are not actions: they say how, when or by whom actions are done."""
 
+from dataclasses import replace
 from enum import Enum, auto
+from itertools import pairwise
 from typing import Any
 
+from penlight.engine.cards import tree as t
 from penlight.engine.cards.bytecode import Who
-from penlight.engine.cards.language.arguments import HowMany
-from penlight.engine.cards.language.rules import READERS, as_is, means, reader
+from penlight.engine.cards.language import nouns
+from penlight.engine.cards.language.events import OPPOSING_LIVE_START, When
+from penlight.engine.cards.language.numbers import times
+from penlight.engine.cards.language.rules import READERS, means, reader, require
 from penlight.engine.cards.language.verbs import pay
-from penlight.engine.cards.tree import Cards, Condition, Did, Effect, May, Modes, Node, Not, Number, Pick
+from penlight.engine.cards.tree import Condition, Effect, Number, Pick
 
 
 class Word(Enum):
@@ -16,52 +21,139 @@ class Word(Enum):
     INSTEAD = auto()
     OTHERWISE = auto()
     FOR_TURN = auto()
+    THIS_TURN = auto()
     ONE_MODE = auto()
     SEVERAL_MODES = auto()
 
 
-class Provided(Node):
+class Provided(t.Node):
     condition: Condition
+    as_event: bool = False
+    """It was said with とき, and so is the trigger if the ability has no other."""
 
 
-class OnlyIf(Node):
-    condition: Condition
+class Later(t.Node):
+    when: When
 
 
-class ForEach(Node):
+class ForEach(t.Node):
     number: Number
 
 
-class Subject(Node):
-    subject: Who | Pick
+class Subject(t.Node):
+    subject: Who | tuple[Pick, ...]
 
 
-READERS.update(provided=Provided, only_if=OnlyIf, for_each=ForEach, player_topic=Subject, when=as_is)
+class Rider(t.Node):
+    """A sentence that amends what the ability has said so far."""
+
+
+class OnlyIf(Rider):
+    condition: Condition
+
+
+class Discount(Rider):
+    cost: type
+    amount: Number
+
+
+class AtMost(Rider):
+    limit: int
+    icon: str
+
+
+class NotBelowZero(Rider):
+    pass
+
+
+class RepeatUpTo(Rider):
+    times: int
+
+
+READERS.update(
+    provided=Provided, only_if=OnlyIf, for_each=ForEach, player_topic=Subject, not_below_zero=NotBelowZero
+)
 means(then=Word.THEN, moreover=Word.MOREOVER, instead=Word.INSTEAD, otherwise=Word.OTHERWISE)
-means(for_turn=Word.FOR_TURN, choose_mode=Word.ONE_MODE, choose_modes=Word.SEVERAL_MODES)
-means(if_did=Provided(Did()), if_did_not=Provided(Not(Did())))
+means(
+    for_turn=Word.FOR_TURN,
+    this_turn=Word.THIS_TURN,
+    choose_mode=Word.ONE_MODE,
+    choose_modes=Word.SEVERAL_MODES,
+)
+means(
+    if_did=Provided(t.Did()),
+    if_did_not=Provided(t.Not(t.Did())),
+    at_opposing_live_start=Later(OPPOSING_LIVE_START),
+)
 
 
-@reader
-def sentence(*parts: Any) -> tuple[Any, ...]:
+def _flat(*parts: Any) -> tuple[Any, ...]:
     return tuple(each for part in parts for each in (part if isinstance(part, tuple) else (part,)))
 
 
 @reader
-def card_topic(cards: Cards, amount: HowMany | None) -> Subject:
-    return Subject(Pick(cards, *amount or ()))
+def sentence(*parts: Any) -> tuple[Any, ...]:
+    for part, following in pairwise(_flat(*parts)):
+        require(
+            part != Word.THIS_TURN or not isinstance(following, Provided | When), "no such history is kept"
+        )
+    return tuple(Word.FOR_TURN if part == Word.THIS_TURN else part for part in _flat(*parts))
 
 
 @reader
-def may(effect: Effect) -> Effect:
-    return May((effect,))
+def when_true(condition: Condition) -> Provided:
+    return Provided(condition, as_event=True)
 
 
 @reader
-def either_action(*effects: Effect) -> Effect:
-    return Modes(tuple((effect,) for effect in effects))
+def card_topic(first: Pick, second: Pick | None = None) -> Subject:
+    if second is None:
+        return Subject((first,))
+    require(first.count or any(isinstance(part, t.Those | t.This) for part in first.cards), "one noun phrase")
+    return Subject((first, beside(first, second)))
+
+
+def beside(earlier: Pick, pick: Pick) -> Pick:
+    """A second subject with no place of its own has that of the first."""
+    return (
+        pick
+        if nouns.location(pick.cards)
+        else replace(pick, cards=nouns.cards(nouns.location(earlier.cards), pick.cards))
+    )
 
 
 @reader
-def unless_paid(icons: str) -> tuple[Effect, Provided]:
-    return may(pay(icons)), Provided(Not(Did()))  # Q92
+def may(action: Any) -> tuple[Any, ...]:
+    effects = tuple(part for part in _flat(action) if isinstance(part, Effect))
+    return (*(part for part in _flat(action) if part not in effects), t.May(effects))
+
+
+@reader
+def either_action(*actions: Any) -> Effect:
+    require(all(isinstance(part, Effect) for part in _flat(*actions)), "a phrase is out of place")
+    return t.Modes(tuple(map(_flat, actions)))
+
+
+@reader
+def unless_paid(icons: str) -> tuple[Any, ...]:
+    return *may(pay(icons)), Provided(t.Not(t.Did()))  # Q92
+
+
+@reader
+def energy_discount(per: Number, icons: str) -> Rider:
+    return Discount(t.Pay, times(icons.count("<E>"), per))
+
+
+@reader
+def discard_discount(per: Number, number: str) -> Rider:
+    return Discount(t.Pick, times(int(number), per))
+
+
+@reader
+def at_most(icon: str, number: str) -> Rider:
+    return AtMost(int(number), icon)
+
+
+@reader
+def repeat_up_to(number: str) -> Rider:
+    return RepeatUpTo(int(number))

@@ -1,171 +1,155 @@
-"""Readers of actions. An action with no subject of its own is about `TOPIC`, which the sentence fills in."""
+"""Readers of actions. One with no subject of its own is about `TOPIC`, which the sentence fills in."""
 
-from collections import Counter
 from typing import Any
 
-from penlight.engine.cards.bytecode import FORMATIONS, Area, Calc, Event, Stat, Who, Zone
-from penlight.engine.cards.language.arguments import Argument, Arguments, HowMany
-from penlight.engine.cards.language.nouns import colour_of
-from penlight.engine.cards.language.rules import means, reader, require
-from penlight.engine.cards.printed import Colour
-from penlight.engine.cards.tree import (
-    PLAYER,
-    THIS,
-    Ability,
-    ActivateEnergy,
-    AddEnergy,
-    Amount,
-    Calculate,
-    Cards,
-    Change,
-    Choose,
-    ChooseColour,
-    ChooseKind,
-    ChosenKind,
-    CountsAs,
-    Debut,
-    Draw,
-    Effect,
-    In,
-    Innate,
-    Look,
-    Mill,
-    Move,
-    Node,
-    Number,
-    Orient,
-    Pay,
-    Pick,
-    Place,
-    Rearrange,
-    RecolourHearts,
-    RecolourYell,
-    Reposition,
-    Reveal,
-    RevealTop,
-    RevealUntil,
-    Role,
-    Those,
-    TuckEnergy,
-    Unsupported,
-)
+from penlight.engine.cards import tree as t
+from penlight.engine.cards.bytecode import ALL_AREAS, FORMATIONS, Area, Calc, Who, Zone
+from penlight.engine.cards.language import nouns
+from penlight.engine.cards.language.arguments import ALL_ENERGY, Arguments, verb
+from penlight.engine.cards.language.nouns import SIX_COLOURS, THOSE, event_of
+from penlight.engine.cards.language.numbers import HowMany
+from penlight.engine.cards.language.rules import READERS, means, reader, require
+from penlight.engine.cards.tree import Cards, Effect, Pick, Place
 
 
-class Topic(Node):
+class Topic(t.Node):
     """Stands for the cards marked with は, or for this card if there are none."""
 
 
 TOPIC: Any = (Topic(),)
-SIX_COLOURS = tuple(Colour)[Colour.PINK : Colour.ALL]
 _PLACES = {
     "手札": Place.HAND,
     "控え室": Place.WAITING_ROOM,
     "成功ライブカード置き場": Place.SUCCESS,
-    "デッキの上": Place.DECK_TOP,
-    "デッキの一番上": Place.DECK_TOP,
-    "デッキの一番下": Place.DECK_BOTTOM,
+    "ライブカード置き場": Place.LIVE_ZONE,
+    **dict.fromkeys(("デッキの上", "デッキの一番上"), Place.DECK_TOP),
+    **dict.fromkeys(("デッキの下", "デッキの一番下", "一番下"), Place.DECK_BOTTOM),
 }
 
-means(chosen_heart=(Amount(Stat.HEARTS, 1),), need=None, choose_any_colour=ChooseColour(SIX_COLOURS))
-means(rearrange=Rearrange(), cannot_live=Change(Pick(PLAYER), (Amount(Stat.CANNOT_LIVE, 1),)))
-means(
-    no_baton_touch=Innate(Stat.NO_BATON_TOUCH),
-    no_success_zone=Innate(Stat.NO_SUCCESS_ZONE),
-    double_baton_touch=Innate(Stat.DOUBLE_BATON_TOUCH),
-)
+READERS.update(choose_colour=t.ChooseColour)
+means(choose_any_colour=t.ChooseColour(SIX_COLOURS), choose_player=t.ChoosePlayer(), rearrange=t.Rearrange())
+means(yell_again=t.YellAgain(), lose_surplus=t.LoseSurplus())
 
 
-def times(value: Number, factor: Number) -> Number:
-    if isinstance(value, int) and isinstance(factor, int):
-        return value * factor
-    return factor if value == 1 else Calculate(factor, Calc.TIMES, value)
+@reader
+def subject(cards: Cards, amount: HowMany | None) -> Pick:
+    return Pick(cards, amount.count, amount.up_to) if amount else Pick(cards)
 
 
 def _put_energy(given: Arguments) -> Effect:
     count = given.plain_count()
     if given.take("energy deck"):
-        return AddEnergy(count, given.take("waited", False))
-    require(given.take("destination") == "このメンバーの下" and isinstance(count, int), "energy goes nowhere")
-    return TuckEnergy(count)  # type: ignore[arg-type]
+        return t.AddEnergy(count, given.take("waited", False))
+    if not isinstance(count, int) or count > ALL_ENERGY:
+        raise t.Unsupported("expected a plain number of energy")
+    if "member above" in given:
+        return t.TuckEnergy(count, given.take("member above"))
+    require(given.take("destination") == "エネルギーデッキ", "energy goes nowhere")
+    return t.ReturnEnergy(count)
 
 
-@reader
-def put(*arguments: Argument) -> Effect:
-    given = Arguments(arguments)
-    if given.take("energy"):
-        return given.done(_put_energy(given))
+def _place(given: Arguments) -> Place:
     place = _PLACES.get(given.take("destination"))
-    require(place, "cards go nowhere")
+    if place is None:
+        raise t.Unsupported("cards go nowhere")
+    require(
+        given.take("face up", False) == (place == Place.LIVE_ZONE), "only the Live zone takes cards face up"
+    )
+    return Place.DECK_BOTTOM_SHUFFLED if place == Place.DECK_BOTTOM and given.take("shuffle") else place
+
+
+@verb
+def put(given: Arguments) -> Effect:
+    if given.take("energy"):
+        return _put_energy(given)
+    if "energy under" in given:
+        wanted = "エネルギーデッキ", HowMany(up_to=True)
+        require((given.take("destination"), given.take("amount")) == wanted, "cannot move that energy so")
+        return t.UntuckEnergy(given.take("energy under"))
+    place = _place(given)
     if "deck" in given:
         require(place == Place.WAITING_ROOM, "cards go from the top of the deck only to the waiting room")
-        return given.done(Mill(given.take("deck"), given.plain_count()))
-    pick = given.pick(TOPIC)
-    if "excess" in given:
-        require(pick == Pick((In(Who.ACTOR, Zone.HAND),)), "only the hand is discarded down to a size")
-        pick = Pick(pick.cards, given.take("excess"))
-    return given.done(Move(pick, place, given.take("reveal", False)))  # type: ignore[arg-type]
+        return t.Mill(given.take("deck"), given.plain_count())
+    pick = given.pick(THOSE)
+    if "hand size" in given:
+        hand, size = given.take("hand size")
+        require(pick == Pick(nouns.hand(None)), "only the hand is discarded down to a size")
+        pick = Pick(pick.cards, t.Calculate(hand, Calc.MINUS, size))
+    return t.Move(pick, place, given.take("reveal", False), given.take("cards above", 0))
 
 
-@reader
-def draw(*arguments: Argument) -> Effect:
-    given = Arguments(arguments)
-    return given.done(Draw(given.plain_count()))
+@verb
+def draw(given: Arguments) -> Effect:
+    if "hand size" in given:
+        hand, size = given.take("hand size")
+        require(given.take("object", ()) == (), "any card is drawn")
+        return t.Draw(t.Calculate(size, Calc.MINUS, hand))
+    return t.Draw(given.plain_count())
 
 
-@reader
-def look(*arguments: Argument) -> Effect:
-    given = Arguments(arguments)
+@verb
+def look(given: Arguments) -> Effect:
     require("deck" in given, "only a deck can be looked at")
-    return given.done(Look(given.take("deck"), given.plain_count()))
+    return t.Look(given.take("deck"), given.plain_count())
+
+
+@verb
+def reveal(given: Arguments) -> Effect:
+    return (
+        t.RevealTop(given.take("deck"), given.plain_count())
+        if "deck" in given
+        else t.Reveal(given.pick(THOSE))
+    )
+
+
+@verb
+def choose(given: Arguments) -> Effect:
+    require("amount" in given, "a choice needs a number")
+    return t.Choose(given.pick(THOSE))
+
+
+@verb
+def debut(given: Arguments) -> Effect:
+    where = given.take("destination", "ステージ")
+    require(where.startswith(("ステージ", "メンバーのいない")), "members debut on the stage")
+    return t.Debut(given.pick(THOSE), "いない" in where, given.take("waited", False), given.take("last area"))
+
+
+@verb
+def wait(given: Arguments) -> Effect:
+    return t.Orient(given.pick(TOPIC), waited=True)
+
+
+@verb
+def activate(given: Arguments) -> Effect:
+    if given.take("energy"):
+        amount = given.take("amount")
+        require(amount, "how much energy?")
+        return t.ActivateEnergy(ALL_ENERGY if amount.count is None else amount.count, amount.up_to)
+    return t.Orient(given.pick(TOPIC), waited=False)
+
+
+@verb
+def reposition(given: Arguments) -> Effect:
+    area = given.take("area")
+    occupant = area and nouns.cards(() if nouns.location(area) else nouns.zone_of(None, Zone.STAGE), area)
+    return t.Reposition(given.pick(TOPIC), occupant, given.take("areas", ALL_AREAS))
 
 
 @reader
-def reveal(*arguments: Argument) -> Effect:
-    given = Arguments(arguments)
-    if "deck" in given:
-        return given.done(RevealTop(given.take("deck"), given.plain_count()))
-    return given.done(Reveal(given.pick(TOPIC)))
+def reveal_blind(cards: Cards, _picker: Who, number: str) -> Effect:
+    require(any(isinstance(part, t.In) and part.zone == Zone.HAND for part in cards), "only a hand is unseen")
+    return t.RevealBlind(cards, int(number))
 
 
 @reader
 def reveal_until(cards: Cards) -> Effect:
-    return RevealUntil((ChosenKind(),) if cards == (Those(Role.CHOSEN),) else cards)
+    return t.RevealUntil((t.ChosenKind(),) if cards == (t.Those(t.Role.CHOSEN),) else cards)
 
 
 @reader
-def choose(*arguments: Argument) -> Effect:
-    given = Arguments(arguments)
-    require("amount" in given, "a choice needs a number")
-    return given.done(Choose(given.pick(TOPIC)))
-
-
-@reader
-def debut(*arguments: Argument) -> Effect:
-    given = Arguments(arguments)
-    where = given.take("destination", "ステージ")
-    require(where.startswith(("ステージ", "メンバーのいない")), "members debut on the stage")
-    return given.done(Debut(given.pick(TOPIC), "いない" in where, given.take("waited", False)))
-
-
-@reader
-def wait(*arguments: Argument) -> Effect:
-    given = Arguments(arguments)
-    return given.done(Orient(given.pick(TOPIC), waited=True))
-
-
-@reader
-def activate(*arguments: Argument) -> Effect:
-    given = Arguments(arguments)
-    if given.take("energy"):
-        return given.done(ActivateEnergy(given.plain_count()))
-    return given.done(Orient(given.pick(TOPIC), waited=False))
-
-
-@reader
-def reposition(*arguments: Argument) -> Effect:
-    given = Arguments(arguments)
-    area = given.take("area")
-    return given.done(Reposition(given.pick(TOPIC), area and (In(Who.ACTOR, Zone.STAGE), *area)))
+def choose_kind(*kinds: Cards) -> Effect:
+    return t.ChooseKind(kinds)
 
 
 @reader
@@ -177,92 +161,26 @@ def shift(source: Area, target: Area) -> tuple[Area, Area]:
 def rotate(*shifts: tuple[Area, Area]) -> Effect:
     formation = tuple(dict(shifts).get(area) for area in Area)
     require(formation in FORMATIONS, "two members would share an area")
-    return Rearrange(FORMATIONS.index(formation))
+    return t.Rearrange(FORMATIONS.index(formation))
 
 
 @reader
-def pay(icons: str) -> Effect:
-    return Pay(icons.count("<E>"))
+def pay(icons: str, amount: HowMany | None = None) -> Effect:
+    require(amount is None or icons == "<E>", "energy is counted twice")
+    return pay_amount(amount) if amount else t.Pay(icons.count("<E>"))
 
 
 @reader
-def icons(*icons: str) -> tuple[Amount, ...]:
-    return tuple(
-        Amount(Stat.BLADES, count) if icon == "<blade>" else Amount(Stat.HEARTS, count, colour_of(icon))
-        for icon, count in Counter(icons).items()
-    )
+def pay_amount(amount: HowMany) -> Effect:
+    require(amount != HowMany(), "how much energy?")
+    return t.Pay(ALL_ENERGY if amount.count is None else amount.count, amount.up_to)
 
 
 @reader
-def quoted(text: str) -> tuple[Amount, ...]:
-    from penlight.engine.cards.language.abilities import parse_ability  # Abilities nest.
-
-    match parse_ability(text[1:-1]):
-        case Ability((Event.CONSTANT,), (Change(_, (Amount(Stat.TOTAL_SCORE, int()),) as amounts),)):
-            return amounts
-    raise Unsupported("cannot grant such an ability")
+def invoke(cards: Cards, trigger: str) -> Effect:
+    return t.Invoke(cards, event_of(trigger))
 
 
 @reader
-def gains(amounts: tuple[Amount, ...], number: str | None) -> Effect:
-    scaled = (Amount(each.stat, times(each.value, int(number or 1)), each.colour) for each in amounts)
-    return Change(Pick(TOPIC), tuple(scaled))
-
-
-@reader
-def change_score(cards: Cards | None, signed: str) -> Effect:
-    return Change(Pick(cards or THIS), (Amount(Stat.SCORE, int(signed)),))
-
-
-@reader
-def change_total_score(signed: str) -> Effect:
-    return Change(Pick(PLAYER), (Amount(Stat.TOTAL_SCORE, int(signed)),))
-
-
-def _sign(verb: str) -> int:
-    return -1 if verb[0] in "減少" else 1
-
-
-@reader
-def change_need(_: None, colours: tuple[Colour, ...], verb: str) -> Effect:
-    amounts = (Amount(Stat.NEED, count * _sign(verb), colour) for colour, count in Counter(colours).items())
-    return Change(Pick(TOPIC), tuple(amounts))
-
-
-@reader
-def set_need(_: None, colours: tuple[Colour, ...]) -> Effect:
-    amounts = (
-        Amount(Stat.NEED, colours.count(colour), colour) for colour in (Colour.COLOURLESS, *SIX_COLOURS)
-    )
-    return Change(Pick(TOPIC), tuple(amounts), sets=True)
-
-
-@reader
-def change_cost_in_hand(per: Number | None, number: str, verb: str) -> Effect:
-    amount = Amount(Stat.COST, times(int(number) * _sign(verb), per or 1))
-    return Change(Pick((*THIS, In(Who.MASTER, Zone.HAND))), (amount,))
-
-
-@reader
-def recolour_hearts(cards: Cards, amount: HowMany | None, heart: str | tuple[Amount]) -> Effect:
-    return RecolourHearts(Pick(cards, *amount or ()), colour_of(heart) if isinstance(heart, str) else None)
-
-
-@reader
-def recolour_yell(colours: tuple[Colour, ...], to: str) -> Effect:
-    return RecolourYell(colours, colour_of(to))
-
-
-@reader
-def choose_colour(colours: tuple[Colour, ...]) -> Effect:
-    return ChooseColour(colours)
-
-
-@reader
-def choose_kind(*kinds: Cards) -> Effect:
-    return ChooseKind(kinds)
-
-
-@reader
-def counts_as(*tags: str) -> Effect:
-    return CountsAs(tuple(tag[1:-1] for tag in tags))
+def negate(pick: Pick, trigger: str, *floating: Any) -> tuple[Any, ...]:
+    return (*floating, t.Negate(pick, event_of(trigger)))

@@ -3,15 +3,19 @@
 from dataclasses import dataclass
 
 from penlight.engine.cards import tree as t
-from penlight.engine.cards.bytecode import Does, Event, Op, Stat, Who, Zone
+from penlight.engine.cards.bytecode import EVENT_CARDS, FIRST_ANNOUNCED, Does, Event, Op, Stat, Who, Zone
+from penlight.engine.cards.lowering import changes  # noqa: F401 (it registers its effects)
 from penlight.engine.cards.lowering.assembler import Instruction, Label
-from penlight.engine.cards.lowering.effects import EffectLowering
+from penlight.engine.cards.lowering.control import possible
+from penlight.engine.cards.lowering.picks import Lowering
+from penlight.engine.cards.lowering.queries import held
 
 
 @dataclass(frozen=True)
 class Program:
     """An ability's code, not yet placed in a pool."""
 
+    ability: t.Ability
     guard: tuple[Instruction, ...]
     body: tuple[Instruction, ...]
     zone: Zone
@@ -20,65 +24,86 @@ class Program:
 
 
 def lower(ability: t.Ability, is_live: bool) -> Program:
-    if ability.cost and Event.CONSTANT in ability.events:
-        raise t.Unsupported("a constant ability has no cost")
+    if not ability.events or (Event.CONSTANT in ability.events and (ability.cost or ability.events[1:])):
+        raise t.Unsupported("an ability needs an event, and a constant one has no other and no cost")
     home = Zone.WAITING_ROOM if Event.LEFT_STAGE in ability.events else Zone.LIVE if is_live else Zone.STAGE
-    home = ability.zone or home
-    return Program(_guard(ability, home), _body(ability, home), home, _outline(ability), _layer(ability))
+    home = home if ability.zone is None else ability.zone
+    body = tuple(_with_granted(instruction, is_live) for instruction in _body(ability, home))
+    return Program(ability, _guard(ability, home), body, home, _outline(ability), _layer(ability))
 
 
-def _paying(code: EffectLowering, paying: bool) -> None:
+def _with_granted(instruction: Instruction, is_live: bool) -> Instruction:
+    return tuple(lower(each, is_live) if isinstance(each, t.Ability) else each for each in instruction)
+
+
+def _begin(ability: t.Ability, home: Zone) -> Lowering:
+    """Start the code, with the cards of the event as what can be pointed back to."""
+    code = Lowering(home, constant=Event.CONSTANT in ability.events)
+    if Event.DEBUT in ability.events:
+        code.mentions[t.Role.PARTNERS] = held(EVENT_CARDS, Zone.WAITING_ROOM, left_stage=True)
+    elif Event.LEFT_STAGE in ability.events:
+        code.mentions[t.Role.PARTNERS] = held(EVENT_CARDS)
+    if max(ability.events) >= FIRST_ANNOUNCED:
+        code.mention(
+            held(EVENT_CARDS, Zone.WAITING_ROOM if Event.ANY_DISCARDED in ability.events else None),
+            t.Role.EVENT,
+        )
+    return code
+
+
+def _paying(code: Lowering, paying: bool) -> None:
     code.paying, code.default_stage = paying, Who.ACTOR if paying else Who.BOTH
 
 
 def _guard(ability: t.Ability, home: Zone) -> tuple[Instruction, ...]:
-    activated = Event.ACTIVATED in ability.events
-    if not (ability.only_if or (activated and ability.cost)):
-        return ()
-    code, fail = EffectLowering(home), Label()
+    code, activated = _begin(ability, home), Event.ACTIVATED in ability.events
     if ability.only_if:
-        code.branch(ability.only_if, False, fail)
+        code.fail_unless(ability.only_if)
     if activated:
         _paying(code, True)
-        code.branch(code.possible(ability.cost), False, fail)
-    code.emit(Op.END)
-    code.place(fail)
-    code.emit(Op.FAIL)
+        code.fail_unless(possible(code, ability.cost))
+    if code.code():
+        code.emit(Op.END)
     return code.code()
 
 
 def _body(ability: t.Ability, home: Zone) -> tuple[Instruction, ...]:
-    code, end = EffectLowering(home, constant=Event.CONSTANT in ability.events), Label()
-    _paying(code, True)
-    if ability.optional:
-        code.effects((t.May(ability.cost),))
-        code.branch(t.Did(), False, end)  # A refused ability was never played (Q227).
-    elif Event.ACTIVATED not in ability.events:
-        code.branch(code.possible(ability.cost), False, end)
-    if not ability.optional:
-        code.effects(ability.cost)
-    _paying(code, False)
-    effects = ability.effects
-    if (
-        ability.limit and not ability.cost and isinstance(effects[0], t.May)
-    ):  # Refusing it spends no use (Q233).
+    code, effects = _begin(ability, home), ability.effects
+    if ability.provided:
+        code.fail_unless(ability.provided)
+    _pay_cost(code, ability)
+    if ability.limit and not ability.cost and effects and isinstance(effects[0], t.May):
         refused = Label()
         code.effects(effects[:1])
-        code.branch(t.Did(), False, refused)
+        code.branch(t.Did(), False, refused)  # Refusing it spends no use (Q233).
         code.emit(Op.SPEND_USE)
         code.place(refused)
         effects = effects[1:]
     elif ability.limit:
         code.emit(Op.SPEND_USE)
     code.effects(effects)
-    code.place(end)
     code.emit(Op.END)
     return code.code()
 
 
+def _pay_cost(code: Lowering, ability: t.Ability) -> None:
+    """An ability whose cost is refused, or cannot be paid, was never played (Q227)."""
+    _paying(code, True)
+    if ability.optional:
+        code.effects((t.May(ability.cost),))
+        code.fail_unless(t.Did())
+    else:
+        code.fail_unless(t.And(()) if Event.ACTIVATED in ability.events else possible(code, ability.cost))
+        code.effects(ability.cost)
+    _paying(code, False)
+
+
 def _layer(ability: t.Ability) -> int:
-    stats = {node.stat for node in t.walk(ability.effects) if isinstance(node, t.Amount)}
-    return 0 if Stat.COST in stats else 2 if stats & {Stat.SCORE, Stat.TOTAL_SCORE} else 1
+    nodes = list(t.walk(ability.effects))
+    stats = {node.stat for node in nodes if isinstance(node, t.Amount)}
+    if any(isinstance(node, t.Grant) for node in nodes):
+        return 0
+    return 1 if Stat.COST in stats else 3 if stats & {Stat.SCORE, Stat.TOTAL_SCORE} else 2
 
 
 def _outline(ability: t.Ability) -> int:

@@ -1,19 +1,15 @@
 """Lowering sets of cards, numbers and conditions."""
 
+from dataclasses import replace
+from typing import Any
+
 from penlight.engine.cards import tree as t
-from penlight.engine.cards.bytecode import (
-    COLOURS,
-    EVENT_CARDS,
-    REGISTER,
-    Calc,
-    Compare,
-    Op,
-    Stat,
-    Who,
-    Zone,
-)
+from penlight.engine.cards.bytecode import COLOURS, REGISTER, Calc, Compare, Layer, Op, Stat, Trait, Who, Zone
 from penlight.engine.cards.lowering.assembler import Assembler, Label
-from penlight.engine.cards.tree import Unsupported
+from penlight.engine.cards.tree import Unsupported, locates
+
+_ANY_EVENT = -1
+_COST = t.Measure(Stat.COST)
 
 
 class Held(t.Node):
@@ -21,6 +17,7 @@ class Held(t.Node):
 
     register: int
     zone: Zone | None = None
+    left_stage: bool = False
 
 
 class Stored(t.Node):
@@ -29,26 +26,44 @@ class Stored(t.Node):
     register: int
 
 
-def stat_and_span(measure: t.Measure) -> tuple[int, int]:
-    if measure.stat in (Stat.HEARTS, Stat.NEED):
-        return (measure.stat, COLOURS) if measure.colour is None else (measure.stat + measure.colour, 1)
-    return measure.stat, 1
+def held(register: int, zone: Zone | None = None, left_stage: bool = False) -> Any:
+    return (Held(register, zone, left_stage),)
 
 
-def locates(part: object) -> bool:
-    """Test whether a filter says where to find the cards, rather than what they are like."""
-    if isinstance(part, t.AnyOf):
-        return all(any(map(locates, option)) for option in part.options)
-    if isinstance(part, t.In):
-        return part.zone < Zone.WAITED or part.zone == Zone.PLAYER
-    return isinstance(part, t.This | Held)
+def stored(register: int) -> Any:
+    return Stored(register)
+
+
+def _operands(measure: t.Measure) -> tuple[int, int, Layer]:
+    if measure.stat not in (Stat.HEARTS, Stat.NEED):
+        return measure.stat, 1, measure.layer
+    return (
+        (measure.stat, COLOURS, measure.layer)
+        if measure.colour is None
+        else (measure.stat + measure.colour, 1, measure.layer)
+    )
+
+
+def _as_last_known(part: Any) -> Any:
+    """A member that has just left the stage is judged by the cost that it had there (9.11)."""
+    match part:
+        case t.Has(measure) if measure == _COST:
+            return replace(part, measure=t.Measure(Stat.LAST_COST))
+        case t.Except(cards):
+            return t.Except(tuple(map(_as_last_known, cards)))
+    return part
+
+
+def group_named(cards: t.Cards) -> str | None:
+    return next((part.tag for part in cards if isinstance(part, t.Tagged)), None)
 
 
 class QueryLowering(Assembler):
     def __init__(self) -> None:
         super().__init__()
-        self.mentions: dict[t.Role, t.Cards] = {t.Role.PARTNERS: (Held(EVENT_CARDS),)}  # type: ignore[dict-item]
+        self.mentions: dict[t.Role, t.Cards] = {}
         self.did: t.Condition | None = None
+        self.paid: int | None = None
         self.chosen_kind: tuple[int, tuple[t.Cards, ...]] | None = None
         self.default_stage = Who.BOTH  # Q238
 
@@ -66,13 +81,17 @@ class QueryLowering(Assembler):
         return tuple(parts)
 
     def located(self, cards: t.Cards) -> t.Cards:
-        """Return the filters with one that finds the cards first."""
+        """Return the filters, led by the narrowest one that finds the cards."""
         cards = self.expanded(cards)
         if not any(map(locates, cards)):
             if not any(isinstance(node, t.OnStage | t.Named) for node in t.walk(cards)):
                 raise Unsupported("the text does not say where the cards are")
             cards = (t.In(self.default_stage, Zone.STAGE), *cards)
-        return tuple(sorted(cards, key=lambda part: not locates(part)))
+        return tuple(sorted(cards, key=lambda part: (not isinstance(part, Held | t.This), not locates(part))))
+
+    def has_left_stage(self, cards: t.Cards) -> bool:
+        first, *rest = self.located(cards)
+        return isinstance(first, Held) and first.left_stage and not any(map(locates, rest))
 
     def cards(self, cards: t.Cards, into: int | None = None) -> int:
         """Compute a set, into a scratch register unless told which, and return the register."""
@@ -81,27 +100,38 @@ class QueryLowering(Assembler):
             return first.register
         into = self.sets.scratch() if into is None else into
         with self.scope():
-            match first:
-                case t.In(who, zone):
-                    self.emit(Op.ZONE, into, who, zone)
-                case t.This():
-                    self.emit(Op.THIS, into)
-                case Held(register):
-                    self.emit(Op.COPY, into, register)
-                case t.AnyOf((option, *others)):
-                    self.cards(option, into)
-                    for other in others:
-                        self.emit(Op.UNION, into, self.cards(other))
-        on_stage = isinstance(first, t.In) and first.zone == Zone.STAGE
-        self.narrow(
-            into, tuple(part for part in rest if not (on_stage and part in (t.OnStage(), t.MEMBER_CARD)))
-        )
+            self._find(into, first)
+        if isinstance(first, t.In) and first.zone == Zone.STAGE:
+            rest = [part for part in rest if part not in (t.OnStage(), t.MEMBER_CARD)]
+        self.narrow(into, tuple(map(_as_last_known, rest) if self.has_left_stage(cards) else rest))
         return into
 
+    def _find(self, into: int, part: Any) -> None:
+        match part:
+            case t.In(who, zone):
+                self.emit(Op.ZONE, into, who, zone)
+            case t.This():
+                self.emit(Op.THIS, into)
+            case Held(register):
+                self.emit(Op.COPY, into, register)
+            case t.AnyOf((option, *others)):
+                self.cards(option, into)
+                for other in others:
+                    with self.scope():
+                        self.emit(Op.UNION, into, self.cards(other))
+            case _:
+                raise Unsupported("a choice among no kinds of card")
+
     def narrow(self, register: int, filters: t.Cards) -> None:
-        for part in dict.fromkeys(t.MEMBER_CARD if p == t.OnStage() else p for p in self.expanded(filters)):
+        parts = dict.fromkeys(
+            t.MEMBER_CARD if part == t.OnStage() else part for part in self.expanded(filters)
+        )
+        for part in sorted(parts, key=lambda part: isinstance(part, t.Alike)):
             with self.scope():
-                self._narrow(register, part)
+                if isinstance(part, t.Alike):
+                    self.emit(Op.KEEP_ALIKE, register, part.trait, group_named(filters), part.count)
+                else:
+                    self._narrow(register, part)
 
     def narrowed_copy(self, register: int, filters: t.Cards) -> int:
         copy = self.sets.scratch()
@@ -109,7 +139,7 @@ class QueryLowering(Assembler):
         self.narrow(copy, filters)
         return copy
 
-    def _narrow(self, register: int, part: object) -> None:
+    def _narrow(self, register: int, part: Any) -> None:
         match part:
             case t.In(who, zone):
                 self.emit(Op.KEEP_ZONE, register, who, zone)
@@ -122,24 +152,17 @@ class QueryLowering(Assembler):
             case t.Named(name, exactly):
                 self.emit(Op.KEEP_NAME, register, name, exactly)
             case t.Has(measure, test, value):
-                self.emit(
-                    Op.KEEP_STAT,
-                    register,
-                    *stat_and_span(measure),
-                    measure.original,
-                    test,
-                    self.number(value),
-                )
+                self.emit(Op.KEEP_STAT, register, *_operands(measure), test, self.number(value))
+            case t.HasAbility(events):
+                self.emit(Op.KEEP_ABILITY, register, sum({1 << event for event in events}) or _ANY_EVENT)
             case t.Shares(trait, others):
                 self.emit(Op.KEEP_SHARING, register, trait, self.cards(others))
-            case t.Except(excluded) if any(map(locates, self.expanded(excluded))):
+            case t.Except(excluded) if any(map(locates, excluded)):
                 self.emit(Op.DROP, register, self.cards(excluded))
             case t.Except(excluded):
                 self.emit(Op.DROP, register, self.narrowed_copy(register, excluded))
             case t.AnyOf((first, *others)):
-                rest = self.narrowed_copy(register, (t.AnyOf(tuple(others)),) if others[1:] else others[0])
-                self.narrow(register, first)
-                self.emit(Op.UNION, register, rest)
+                self._narrow_to_any(register, first, others)
             case t.ChosenKind() if self.chosen_kind:
                 for index, kind in enumerate(self.chosen_kind[1]):
                     other = Label()
@@ -151,9 +174,16 @@ class QueryLowering(Assembler):
             case _:
                 raise Unsupported(f"cannot filter by {type(part).__name__} here")
 
+    def _narrow_to_any(self, register: int, first: t.Cards, others: list[t.Cards]) -> None:
+        whole = self.narrowed_copy(register, ())
+        self.narrow(register, first)
+        for other in others:
+            with self.scope():
+                self.emit(Op.UNION, register, self.narrowed_copy(whole, other))
+
     # Numbers
 
-    def number(self, number: object) -> int:
+    def number(self, number: Any) -> int:
         """Compute a number, and return it as an operand."""
         if isinstance(number, int):
             return number
@@ -164,21 +194,30 @@ class QueryLowering(Assembler):
             self.number_into(into, number)
         return REGISTER + into
 
-    def number_into(self, into: int, number: object) -> None:
+    def number_into(self, into: int, number: Any) -> None:
         match number:
             case t.Count(cards):
                 self._count(into, cards)
-            case t.Total(measure, cards):
-                self.emit(Op.TOTAL, into, self.cards(cards), *stat_and_span(measure), measure.original)
-            case t.ColourCount(stat, colours, cards):
+            case t.Total(measure, cards) | t.Most(measure, cards) | t.Least(measure, cards):
+                measure = (
+                    t.Measure(Stat.LAST_COST) if measure == _COST and self.has_left_stage(cards) else measure
+                )
+                self.emit(Op[type(number).__name__.upper()], into, self.cards(cards), *_operands(measure))
+            case t.GroupCount(cards):
+                self.emit(Op.GROUPS, into, self.cards(cards))
+            case t.ColourCount(stat, colours, cards) if stat in (Stat.HEARTS, Stat.NEED, Stat.BLADE_HEART):
                 self.emit(Op.COLOURS, into, self.cards(cards), stat)
                 self.emit(Op.CALC, into, REGISTER + into, Calc.COUNT_OF_AND, sum({1 << c for c in colours}))
-            case t.Read(who, quantity):
-                self.emit(Op.READ, into, who, quantity)
+            case t.Read(who, quantity, colour):
+                self.emit(Op.READ, into, who, quantity, colour)
             case t.Calculate(left, calc, right):
                 self.emit(Op.CALC, into, self.number(left), calc, self.number(right))
-            case _:
+            case t.Paid() if self.paid is not None:
+                self.number_into(into, Stored(self.paid))
+            case int() | Stored():
                 self.emit(Op.CALC, into, self.number(number), Calc.PLUS, 0)
+            case _:
+                raise Unsupported(f"cannot work out {type(number).__name__} here")
 
     def _count(self, into: int, cards: t.Cards) -> None:
         traits = [part.trait for part in cards if isinstance(part, t.Different)]
@@ -186,24 +225,35 @@ class QueryLowering(Assembler):
         if not traits:
             self.emit(Op.COUNT, into, register)
             return
-        within = next((part.tag for part in cards if isinstance(part, t.Tagged)), None)
-        self.emit(Op.COUNT_DIFFERENT, into, register, traits[0], within)
+        self.emit(Op.COUNT_DIFFERENT, into, register, traits[0], group_named(cards))
+        other = self.numbers.scratch()
         for trait in traits[1:]:
             # The smaller count is the true one among three cards or fewer, but not among more.
-            if not any(
-                isinstance(part, t.In) and part.zone == Zone.STAGE and part.who != Who.BOTH for part in cards
-            ):
+            if not any(isinstance(p, t.In) and p.zone == Zone.STAGE and p.who != Who.BOTH for p in cards):
                 raise Unsupported("two traits can differ at once only on one stage")
-            other = self.numbers.scratch()
-            self.emit(Op.COUNT_DIFFERENT, other, register, trait, within)
+            self.emit(Op.COUNT_DIFFERENT, other, register, trait, group_named(cards))
             self.emit(Op.CALC, into, REGISTER + into, Calc.MIN, REGISTER + other)
+        for part in cards if Trait.NAME in traits else ():
+            if isinstance(part, t.AnyOf) and all(
+                isinstance(p, t.Named) for option in part.options for p in option
+            ):
+                self._count_names(other, register, part.options)
+                self.emit(Op.CALC, into, REGISTER + into, Calc.MIN, REGISTER + other)
+
+    def _count_names(self, into: int, register: int, names: tuple[t.Cards, ...]) -> None:
+        """Among listed names, a card with several counts only by the one on the list."""
+        self.number_into(into, 0)
+        for name in names:
+            with self.scope():
+                found = t.Calculate(t.Count(held(register) + name), Calc.MIN, 1)
+                self.emit(Op.CALC, into, REGISTER + into, Calc.PLUS, self.number(found))
 
     # Conditions
 
     def branch(self, condition: t.Condition, when: bool, label: Label) -> None:
         """Jump to `label` if the condition comes out as `when`."""
         match condition:
-            case t.Comparison(left, test, right):
+            case t.Comparison(left, test, right) if test != Compare.ALWAYS:
                 with self.scope():
                     passing = test if when else Compare(Compare.ALWAYS - test)
                     self.emit(Op.JUMP_IF, self.number(left), passing, self.number(right), label)
@@ -214,6 +264,8 @@ class QueryLowering(Assembler):
                 self.branch(t.And((t.exists(cards), t.Not(failing))), when, label)
             case t.Did() if self.did:
                 self.branch(self.did, when, label)
+            case t.And((only,)) | t.Or((only,)):
+                self.branch(only, when, label)
             case t.And(conditions) | t.Or(conditions):
                 settles = isinstance(condition, t.Or)  # The outcome that one part is enough for.
                 onward = Label()
@@ -223,4 +275,11 @@ class QueryLowering(Assembler):
                     self.jump(label)
                 self.place(onward)
             case _:
-                raise Unsupported("nothing was done before 'if you did'")
+                raise Unsupported("a condition asks about something that was not done")
+
+    def fail_unless(self, condition: t.Condition) -> None:
+        if condition != t.And(()):
+            onward = Label()
+            self.branch(condition, True, onward)
+            self.emit(Op.FAIL)
+            self.place(onward)

@@ -1,17 +1,16 @@
 """Choosing which pending automatic ability resolves next (9.5.3)."""
 
 from penlight.engine.cards.bytecode import Prompt
-from penlight.engine.games.loveca.abilities import has_use_left
+from penlight.engine.games.loveca.abilities import can_be_played
 from penlight.engine.games.loveca.actions import Verb, ability_action, ask, offer
-from penlight.engine.games.loveca.state import active_player, card_of
+from penlight.engine.games.loveca.state import active_player
 from penlight.engine.games.loveca.vm import begin_ability
 from penlight.engine.jit import Record, copy_record, inner
 
 
 @inner
-def _action_of(s: Record, pool: Record, trigger: Record) -> int:
-    ordinal = trigger.ability - card_of(pool, s.players[trigger.master], trigger.source).first_ability
-    return ability_action(s, Verb.RESOLVE, trigger.master, trigger.source, ordinal)
+def _action_of(s: Record, trigger: Record) -> int:
+    return ability_action(s, Verb.RESOLVE, trigger.master, trigger.source, trigger.ordinal)
 
 
 @inner
@@ -28,7 +27,7 @@ def _offer_in_order(s: Record, action: int) -> None:
 
 
 @inner
-def offer_pending(s: Record, pool: Record) -> None:
+def offer_pending(s: Record) -> None:
     master = 1 - active_player(s)
     for index in range(s.pending_count):
         if s.pending[index].master == active_player(s):
@@ -36,20 +35,17 @@ def offer_pending(s: Record, pool: Record) -> None:
     ask(s, master, Prompt.NEXT_ABILITY)
     for index in range(s.pending_count):
         if s.pending[index].master == master:
-            _offer_in_order(s, _action_of(s, pool, s.pending[index]))
+            _offer_in_order(s, _action_of(s, s.pending[index]))
 
 
 @inner
 def play_pending(s: Record, pool: Record, action: int) -> None:
     chosen = 0
-    while _action_of(s, pool, s.pending[chosen]) != action:
+    while _action_of(s, s.pending[chosen]) != action:
         chosen += 1
     trigger = s.pending[chosen]
-    if trigger.source_is_new or has_use_left(
-        pool, s.players[trigger.master], trigger.source, trigger.ability
-    ):
-        begin_ability(s, pool, trigger.master, trigger.source, trigger.ability, trigger.event_cards)
-        s.frames[0].source_is_new = trigger.source_is_new
+    if trigger.source_is_new or can_be_played(pool, s.players[trigger.master], trigger):
+        begin_ability(s, pool, trigger)
     s.pending_count -= 1
     for index in range(chosen, s.pending_count):
         copy_record(s.pending[index], s.pending[index + 1])

@@ -6,15 +6,15 @@ They read only what the player to act can see. Passing rates 0, so anything rate
 import math
 
 from penlight.engine.bits import has, pop
-from penlight.engine.cards.bytecode import AREAS, COLOURS, Does, Energy, Prompt, Stat, Zone
-from penlight.engine.games.loveca.actions import PASS, SPOTS, Verb, split_action
+from penlight.engine.cards.bytecode import AREAS, COLOURS, Does, Energy, Layer, Prompt, Stat, Zone
+from penlight.engine.games.loveca.actions import PASS, Verb, split_action
 from penlight.engine.games.loveca.choices import candidate_named
 from penlight.engine.games.loveca.live_phase import HAVE, NEED, sum_hearts
-from penlight.engine.games.loveca.main_phase import baton_partners, card_in_hand, price
-from penlight.engine.games.loveca.modifiers import measure, stat_of, total_of
+from penlight.engine.games.loveca.main_phase import baton_partners, card_in_hand, price, source_named
+from penlight.engine.games.loveca.modifiers import ability_index, measure, stat_of, total_of
 from penlight.engine.games.loveca.outlook import best_single_live, clear_chance, survey
 from penlight.engine.games.loveca.quantities import members_in
-from penlight.engine.games.loveca.state import PLAYER_SLOT, WINNING_LIVES, Step, card_of, copies, dereference
+from penlight.engine.games.loveca.state import PLAYER_SLOT, WINNING_LIVES, Step, copies, dereference
 from penlight.engine.games.loveca.turn import GO_FIRST
 from penlight.engine.jit import Array, Record, count, inner
 
@@ -28,7 +28,7 @@ def strength(pool: Record, player: Record, members: int) -> float:
     total = 0.0
     while members:
         slot, members = pop(members)
-        total += measure(pool, player, slot, Stat.HEARTS, COLOURS, False)
+        total += measure(pool, player, slot, Stat.HEARTS, COLOURS, Layer.CURRENT)
         total += _BLADE_WORTH * stat_of(pool, player, slot, Stat.BLADES)
         total += _COST_WORTH * stat_of(pool, player, slot, Stat.COST)
     return total
@@ -49,7 +49,7 @@ def _worth(s: Record, pool: Record, player: Record, slot: int, hand: int) -> flo
     others = hand & ~(1 << slot)
     if has(player.zones[Zone.LIVES], slot):
         reach = 4 + 0.6 * strength(pool, player, player.zones[Zone.STAGE])
-        gap = max(0.0, measure(pool, player, slot, Stat.NEED, COLOURS, False) - reach)
+        gap = max(0.0, measure(pool, player, slot, Stat.NEED, COLOURS, Layer.CURRENT) - reach)
         plenty = count(others & player.zones[Zone.LIVES])
         return 3.0 + 0.15 * stat_of(pool, player, slot, Stat.SCORE) - 0.25 * gap - 0.5 * plenty
     cost, budget = stat_of(pool, player, slot, Stat.COST), _next_budget(pool, player)
@@ -167,7 +167,7 @@ def _rate_pick(s: Record, pool: Record, action: int) -> float:
             )
         case Prompt.BOOST | Prompt.DEBUT:
             return side * strength(pool, player, 1 << slot) / (1 + 9 * has(player.zones[Zone.WAITED], slot))
-        case Prompt.REPOSITION:
+        case Prompt.REPOSITION | Prompt.NEGATE:
             return -1.0
         case _:
             return side * (10 + _worth(s, pool, player, slot, hand))
@@ -191,6 +191,8 @@ def _rate_answer(s: Record, pool: Record, player: Record, option: int) -> float:
             return float(s.scratch[NEED, option] - s.scratch[HAVE, option])
         case Prompt.DEBUT_AREA:
             return -strength(pool, player, members_in(player, 1 << option))
+        case Prompt.NUMBER:
+            return float(option)
         case Prompt.MODE:
             return count(option) + 0.01 * option
         case Prompt.ENERGY_STATE:
@@ -210,7 +212,8 @@ def rate_actions(s: Record, pool: Record, ratings: Array) -> None:
         elif verb == Verb.PLAY:
             ratings[index] = _rate_play(s, pool, player, action)
         elif verb == Verb.ACTIVATE:
-            ability = card_of(pool, player, dereference(card)[1]).first_ability + option // SPOTS
+            slot, ordinal = source_named(pool, player, card, option)
+            ability = ability_index(pool, player, slot, ordinal)
             ratings[index] = _rate_ability(s, pool, player, ability) if s.main_actions < 8 else -1.0
         elif verb == Verb.PICK:
             ratings[index] = _rate_pick(s, pool, action)

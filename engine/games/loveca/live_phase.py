@@ -1,16 +1,15 @@
 """The live phase (8.x): setting Lives, the performance and the judgement."""
 
 from penlight.engine.bits import has, pop
-from penlight.engine.cards.bytecode import COLOURS, Event, Prompt, Stat, Zone
+from penlight.engine.cards.bytecode import COLOURS, Event, Expiry, Prompt, Stat, Zone
 from penlight.engine.cards.printed import Colour
-from penlight.engine.games.loveca.abilities import raise_event
+from penlight.engine.games.loveca.abilities import announce, raise_event
 from penlight.engine.games.loveca.actions import ask, offer_cards
 from penlight.engine.games.loveca.knowledge import see_all_turned_up, watch_set
-from penlight.engine.games.loveca.modifiers import blade_heart_of, stat_of, total_of
+from penlight.engine.games.loveca.modifiers import blade_heart_of, drop_modifiers, stat_of, total_of
 from penlight.engine.games.loveca.quantities import NO_SCORE, total_score
-from penlight.engine.games.loveca.state import PLAYER_SLOT, WINNING_LIVES, card_of, in_play
-from penlight.engine.games.loveca.vm import allowed_to_succeed
-from penlight.engine.games.loveca.zones import deal, discard, move_cards, relabel
+from penlight.engine.games.loveca.state import PLAYER_SLOT, SET_LIMIT, WINNING_LIVES, card_of, in_play
+from penlight.engine.games.loveca.zones import allowed_to_succeed, deal, discard, move_cards, relabel
 from penlight.engine.jit import Array, Record, count, inner
 
 HAVE, NEED = 0, 1  # Rows of the state's scratch space.
@@ -23,6 +22,20 @@ def set_lives(s: Record, cards: int) -> None:
         relabel(player, cards, Zone.FACE_DOWN)
         watch_set(player.known_to[1 - s.current])
         deal(s, s.current, count(cards), Zone.HAND)
+    if s.players[s.current].zones[Zone.MODIFIED] & s.players[s.current].zones[Zone.PLAYER]:
+        drop_modifiers(s.players[s.current], 0, 1 << Expiry.SET_PHASE)
+
+
+@inner
+def set_limit(pool: Record, player: Record) -> int:
+    return SET_LIMIT + stat_of(pool, player, PLAYER_SLOT, Stat.SET_LIMIT)
+
+
+@inner
+def start_live(s: Record, pool: Record) -> None:
+    player = s.players[s.current]
+    raise_event(s, pool, Event.LIVE_START, s.current, in_play(player), 0)
+    announce(s, pool, Event.ANY_LIVE_START, s.current, player.zones[Zone.PLAYER])
 
 
 @inner
@@ -42,10 +55,15 @@ def active_blades(pool: Record, player: Record) -> int:
 
 
 @inner
+def yell_count(pool: Record, player: Record) -> int:
+    return max(0, active_blades(pool, player) + stat_of(pool, player, PLAYER_SLOT, Stat.YELL_COUNT))
+
+
+@inner
 def yell(s: Record, pool: Record) -> None:
     """Reveal a card for each blade, then draw for each draw icon (8.3.10 to 8.3.12)."""
     player = s.players[s.current]
-    cards = deal(s, s.current, active_blades(pool, player), Zone.YELL)
+    cards = deal(s, s.current, yell_count(pool, player), Zone.YELL)
     if cards:  # Q113
         deal(s, s.current, total_of(pool, player, cards, Stat.DRAW_ICONS), Zone.HAND)
         raise_event(s, pool, Event.YELL, s.current, in_play(player), 0)
@@ -90,14 +108,35 @@ def gather_hearts(pool: Record, player: Record, have: Array) -> None:
 
 
 @inner
+def _record_surplus(player: Record, have: Array, need: Array, spare: int) -> None:
+    """A colour has as many surplus hearts as the check could have done without (Q174)."""
+    unused_all = have[Colour.ALL] + 0
+    for colour in range(Colour.PINK, Colour.ALL):
+        unused_all -= max(0, need[colour] - have[colour])
+    for colour in range(Colour.PINK, Colour.ALL):
+        player.surplus_hearts[colour] = min(
+            spare, have[colour], max(0, have[colour] - need[colour]) + unused_all
+        )
+    player.surplus_hearts[Colour.COLOURLESS] = spare
+
+
+@inner
+def lose_surplus(player: Record) -> None:
+    for colour in range(COLOURS):
+        player.surplus_hearts[colour] = 0
+
+
+@inner
 def check_hearts(s: Record, pool: Record) -> None:
     player = s.players[s.current]
     gather_hearts(pool, player, s.scratch[HAVE])
     sum_hearts(pool, player, player.zones[Zone.LIVE], Stat.NEED, s.scratch[NEED])
     spare = surplus(s.scratch[HAVE], s.scratch[NEED])
-    player.surplus_hearts = max(0, spare)
-    if spare < 0:  # 8.3.16: one failed Live discards them all.
+    player.failed = spare < 0
+    if player.failed:  # 8.3.16: one failed Live discards them all.
         discard(s, pool, s.current, player.zones[Zone.LIVE])
+    else:
+        _record_surplus(player, s.scratch[HAVE], s.scratch[NEED], spare)
 
 
 @inner
@@ -106,7 +145,7 @@ def announce_successes(s: Record, pool: Record) -> None:
         player = s.players[owner]
         if player.zones[Zone.LIVE]:
             player.score_icons = total_of(pool, player, player.zones[Zone.YELL], Stat.SCORE_ICONS)  # Q231
-            raise_event(s, pool, Event.LIVE_SUCCESS, owner, in_play(player), 0)
+            raise_event(s, pool, Event.LIVE_SUCCESS, owner, in_play(player) | player.zones[Zone.YELL], 0)
 
 
 @inner
@@ -116,9 +155,8 @@ def judge(s: Record, pool: Record) -> None:
     for owner in range(2):
         player = s.players[owner]
         at_match_point = count(player.zones[Zone.SUCCESS]) >= WINNING_LIVES - 1
-        wins = totals[owner] > totals[1 - owner] or (
-            totals[0] == totals[1] != NO_SCORE and not at_match_point
-        )
+        needs_lead = at_match_point or stat_of(pool, player, PLAYER_SLOT, Stat.NO_SUCCESS_ON_TIE) > 0
+        wins = totals[owner] > totals[1 - owner] or (totals[0] == totals[1] != NO_SCORE and not needs_lead)
         player.won = allowed_to_succeed(pool, player, player.zones[Zone.LIVE]) if wins else 0
 
 

@@ -2,7 +2,7 @@
 
 from penlight.engine.bits import has, pop
 from penlight.engine.cards.bytecode import AREAS, Energy, Event, Prompt, Stat, Zone
-from penlight.engine.games.loveca.abilities import functions
+from penlight.engine.games.loveca.abilities import consider, functions
 from penlight.engine.games.loveca.actions import (
     PASS,
     SPOTS,
@@ -15,12 +15,12 @@ from penlight.engine.games.loveca.actions import (
     second_partner_area,
     split_action,
 )
-from penlight.engine.games.loveca.modifiers import stat_of, total_of
+from penlight.engine.games.loveca.modifiers import ability_count, stat_of, total_of
 from penlight.engine.games.loveca.quantities import areas_of, areas_without, members_in
 from penlight.engine.games.loveca.stage import debut
 from penlight.engine.games.loveca.state import EMPTY, MAIN_ACTION_CAP, card_of, copies, dereference
-from penlight.engine.games.loveca.vm import begin_ability, move_energy
-from penlight.engine.games.loveca.zones import move_cards, refresh_below, reveal
+from penlight.engine.games.loveca.vm import begin_ability
+from penlight.engine.games.loveca.zones import move_cards, move_energy, refresh_below, reveal
 from penlight.engine.jit import Record, inner, lowest
 
 _NO_BATON = -1000
@@ -40,6 +40,11 @@ def _baton_value(pool: Record, player: Record, area: int) -> int:
 
 
 @inner
+def _play_cost(pool: Record, player: Record, slot: int) -> int:
+    return max(0, stat_of(pool, player, slot, Stat.COST) + stat_of(pool, player, slot, Stat.PLAY_COST))
+
+
+@inner
 def _offer_plays(s: Record, pool: Record, player: Record) -> None:
     energy = player.energy[Energy.ACTIVE]
     unlocked = areas_without(player, Zone.ENTERED)
@@ -48,7 +53,7 @@ def _offer_plays(s: Record, pool: Record, player: Record) -> None:
     while cards:
         slot = lowest(cards)
         cards &= ~copies(player, slot)
-        cost = stat_of(pool, player, slot, Stat.COST)
+        cost = _play_cost(pool, player, slot)
         batons = Baton.ALSO_PREVIOUS if stat_of(pool, player, slot, Stat.DOUBLE_BATON_TOUCH) else Baton.ONE
         play = card_action(s, Verb.PLAY, s.current, slot, 0)
         for area in range(AREAS):
@@ -62,15 +67,14 @@ def _offer_plays(s: Record, pool: Record, player: Record) -> None:
 
 @inner
 def _offer_abilities(s: Record, pool: Record, player: Record, slot: int) -> None:
-    card = card_of(pool, player, slot)
-    for ordinal in range(card.ability_count):
-        if functions(s, pool, s.current, slot, card.first_ability + ordinal, Event.ACTIVATED, 0):
+    for ordinal in range(ability_count(pool, player, slot)):
+        if functions(s, pool, consider(s, pool, s.current, slot, ordinal, Event.ACTIVATED)):
             offer(s, ability_action(s, Verb.ACTIVATE, s.current, slot, ordinal))
 
 
 @inner
 def _offer_activations(s: Record, pool: Record, player: Record) -> None:
-    areas = areas_of(player, player.activated_in_play)
+    areas = areas_of(player, player.activated_in_play | player.gained)
     while areas:
         area, areas = pop(areas)
         _offer_abilities(s, pool, player, player.members[area])
@@ -103,7 +107,7 @@ def baton_partners(player: Record, option: int) -> int:
 
 @inner
 def price(pool: Record, player: Record, slot: int, partners: int) -> int:
-    return max(0, stat_of(pool, player, slot, Stat.COST) - total_of(pool, player, partners, Stat.COST))
+    return max(0, _play_cost(pool, player, slot) - total_of(pool, player, partners, Stat.COST))
 
 
 @inner
@@ -120,14 +124,19 @@ def _play_member(s: Record, pool: Record, card: int, option: int) -> None:
 
 
 @inner
-def _activate(s: Record, pool: Record, card: int, option: int) -> None:
-    player, first = s.players[s.current], dereference(card)[1]
-    spot, index = option % SPOTS, card_of(pool, player, first).first_ability + option // SPOTS
+def source_named(pool: Record, player: Record, card: int, option: int) -> tuple[int, int]:
+    """Return the slot of the card that an ACTIVATE action names, and the ability's place on it."""
+    first, spot, ordinal = dereference(card)[1], option % SPOTS, option // SPOTS
     if spot < AREAS:
-        slot = player.members[spot] + 0
-    else:
-        slot = lowest(player.zones[pool.abilities[index].zone] & copies(player, first))
-    begin_ability(s, pool, s.current, slot, index, 0)
+        return player.members[spot] + 0, ordinal
+    zone = pool.abilities[card_of(pool, player, first).first_ability + ordinal].zone
+    return lowest(player.zones[zone] & copies(player, first)), ordinal
+
+
+@inner
+def _activate(s: Record, pool: Record, card: int, option: int) -> None:
+    slot, ordinal = source_named(pool, s.players[s.current], card, option)
+    begin_ability(s, pool, consider(s, pool, s.current, slot, ordinal, Event.ACTIVATED))
     reveal(s, s.current, 1 << slot)
 
 

@@ -1,7 +1,7 @@
 """The current numbers of cards and players: printed values under continuous effects (9.9)."""
 
 from penlight.engine.bits import has, pop
-from penlight.engine.cards.bytecode import COLOURS, Stat, Zone
+from penlight.engine.cards.bytecode import COLOURS, SIGNED_STATS, Layer, Stat, Zone
 from penlight.engine.games.loveca.state import MAX_MODIFIERS, card_of, has_room
 from penlight.engine.jit import Record, copy_record, inner
 
@@ -17,7 +17,7 @@ def _layered(pool: Record, player: Record, slot: int, stat: int, original: bool)
                 base = modifier.amount
             elif not original:
                 bonus += modifier.amount
-    return base + bonus if stat == Stat.SCORE or stat == Stat.TOTAL_SCORE else max(0, base + bonus)
+    return base + bonus if has(SIGNED_STATS, stat) else max(0, base + bonus)
 
 
 @inner
@@ -49,14 +49,44 @@ def blade_heart_of(pool: Record, player: Record, slot: int) -> int:
 
 
 @inner
-def measure(pool: Record, player: Record, slot: int, stat: int, span: int, original: bool) -> int:
+def measure(pool: Record, player: Record, slot: int, stat: int, span: int, layer: int) -> int:
     """Add up `span` neighbouring stats of one card, such as its hearts of all colours."""
     if stat == Stat.BLADE_HEART:
         return blade_heart_of(pool, player, slot)
-    total = 0
+    if stat == Stat.LAST_COST:
+        return (
+            stat_of(pool, player, slot, Stat.COST)
+            if has(player.zones[Zone.STAGE], slot)
+            else player.last_cost[slot]
+        )
+    current = original = 0
     for part in range(stat, stat + span):
-        total += _layered(pool, player, slot, part, True) if original else stat_of(pool, player, slot, part)
+        current += stat_of(pool, player, slot, part)
+        original += 0 if layer == Layer.CURRENT else _layered(pool, player, slot, part, True)
+    return original if layer == Layer.ORIGINAL else current - original
+
+
+@inner
+def ability_count(pool: Record, player: Record, slot: int) -> int:
+    """Count a card's abilities: the printed ones, and then those that it has gained."""
+    total = card_of(pool, player, slot).ability_count + 0
+    for index in range(player.modifier_count if has(player.gained, slot) else 0):
+        total += player.modifiers[index].slot == slot and player.modifiers[index].stat == Stat.GAINED_ABILITY
     return total
+
+
+@inner
+def ability_index(pool: Record, player: Record, slot: int, ordinal: int) -> int:
+    """Find a card's nth ability in the pool."""
+    card = card_of(pool, player, slot)
+    skip = ordinal - card.ability_count
+    for index in range(player.modifier_count if skip >= 0 else 0):
+        modifier = player.modifiers[index]
+        if modifier.slot == slot and modifier.stat == Stat.GAINED_ABILITY:
+            if skip == 0:
+                return modifier.amount
+            skip -= 1
+    return card.first_ability + ordinal
 
 
 @inner
@@ -78,16 +108,18 @@ def modify(s: Record, player: Record, slot: int, stat: int, amount: int, sets: b
         modifier.sets, modifier.expiry = sets, expiry
         player.modifier_count += 1
         player.zones[Zone.MODIFIED] |= 1 << slot
+        player.gained |= (stat == Stat.GAINED_ABILITY) << slot
 
 
 @inner
 def drop_modifiers(player: Record, cards: int, expiries: int) -> None:
     """End all effects on `cards`, and all whose expiry is in the set `expiries`."""
-    kept = modified = 0
+    kept = modified = player.gained = 0
     for index in range(player.modifier_count):
         modifier = player.modifiers[index]
         if not (has(cards, modifier.slot) or has(expiries, modifier.expiry)):
             modified |= 1 << modifier.slot
+            player.gained |= (modifier.stat == Stat.GAINED_ABILITY) << modifier.slot
             copy_record(player.modifiers[kept], modifier)
             kept += 1
     player.modifier_count = kept

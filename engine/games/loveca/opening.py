@@ -15,8 +15,9 @@ OPENING_ENERGY = 3
 def _index_abilities(pool: Record, player: Record, card: Record, bit: int) -> None:
     for index in range(card.first_ability, card.first_ability + card.ability_count):
         ability = pool.abilities[index]
-        works_in_play = ability.zone == Zone.STAGE or ability.zone == Zone.LIVE
+        works_in_play = ability.zone != Zone.HAND and ability.zone != Zone.WAITING_ROOM
         if has(ability.events, Event.CONSTANT):
+            player.by_layer[ability.layer] |= bit
             player.constant_in_play |= bit if works_in_play else 0
             player.constant_in_hand |= 0 if works_in_play else bit
         if has(ability.events, Event.ACTIVATED):
@@ -39,6 +40,8 @@ def seat(s: Record, pool: Record, player: Record, deck: Array) -> None:
         player.first_copies |= bit if slot == 0 or deck[slot] != deck[slot - 1] else 0
         player.zones[Zone.LIVES if card.is_live else Zone.MEMBERS] |= bit
         player.by_blade_heart[card.stats[Stat.BLADE_HEART]] |= bit
+        player.watchers |= bit if card.watches else 0
+        s.watched |= card.watches
         _index_abilities(pool, player, card, bit)
     player.zones[Zone.PLAYER] = 1 << PLAYER_SLOT
     player.first_copies |= 1 << PLAYER_SLOT

@@ -5,7 +5,7 @@ import math
 from penlight.engine.bits import pop
 from penlight.engine.cards.bytecode import COLOURS, Stat, Zone
 from penlight.engine.cards.printed import Colour
-from penlight.engine.games.loveca.live_phase import HAVE, NEED, active_blades, gather_hearts, sum_hearts
+from penlight.engine.games.loveca.live_phase import HAVE, NEED, gather_hearts, sum_hearts, yell_count
 from penlight.engine.jit import Record, count, inner
 
 _LOGISTIC_TO_NORMAL = 1.7
@@ -27,7 +27,7 @@ def _at_least(hits: int, draws: int, good: int, size: int) -> float:
 def survey(s: Record, pool: Record, player: Record) -> int:
     """Note a player's hearts in the scratch space for `clear_chance`, and return the yell cards to come."""
     gather_hearts(pool, player, s.scratch[HAVE])
-    return 0 if player.zones[Zone.YELL] else active_blades(pool, player)
+    return 0 if player.zones[Zone.YELL] else yell_count(pool, player)
 
 
 @inner

@@ -58,7 +58,8 @@ def _different_formations(player: Record) -> int:
 
 
 @inner
-def read(s: Record, pool: Record, player: Record, quantity: int) -> int:
+def read(s: Record, pool: Record, owner: int, quantity: int, colour: int) -> int:
+    player = s.players[owner]
     active, waited = player.energy[Energy.ACTIVE], player.energy[Energy.WAITED]
     match quantity:
         case Quantity.ENERGY:
@@ -74,7 +75,19 @@ def read(s: Record, pool: Record, player: Record, quantity: int) -> int:
         case Quantity.IN_LIVE_PHASE:
             return s.step >= Step.SET_LIVES
         case Quantity.SURPLUS_HEARTS:
-            return player.surplus_hearts
+            return player.surplus_hearts[colour]
+        case Quantity.WAITED_ENERGY:
+            return waited
+        case Quantity.ENERGY_DECK:
+            return player.energy[Energy.DECK]
+        case Quantity.IN_MAIN_PHASE:
+            return s.step == Step.MAIN and s.current == owner
+        case Quantity.DEBUTS:
+            return player.debuts
+        case Quantity.FAILED_LAST_TURN:
+            return player.failed_before
+        case Quantity.CAUSED_IT:
+            return s.depth > 0 and s.frames[s.depth - 1].master == owner
         case Quantity.ENERGY_STATES:
             return min(active, 1) << Energy.ACTIVE | min(waited, 1) << Energy.WAITED
         case Quantity.UNLOCKED_AREAS:  # 9.6.2.1.2.1

@@ -1,22 +1,35 @@
 """The instructions that only compute. Their operands are listed in `cards.bytecode.OPERANDS`."""
 
-from penlight.engine.bits import has, pop
+from penlight.engine.bits import below, has, pop
 from penlight.engine.cards.bytecode import (
+    ALL_AREAS,
     COLOURS,
     FIRST_EFFECT,
+    FIRST_NUMBER_QUERY,
     FIRST_QUERY,
     REGISTER,
     Calc,
     Compare,
     Op,
+    Quantity,
     Stat,
+    Trait,
     Who,
 )
-from penlight.engine.games.loveca.modifiers import blade_heart_of, measure, stat_of
+from penlight.engine.games.loveca.modifiers import (
+    ability_count,
+    ability_index,
+    blade_heart_of,
+    measure,
+    stat_of,
+)
 from penlight.engine.games.loveca.quantities import areas_of, members_in, read
-from penlight.engine.games.loveca.state import active_player, card_of
-from penlight.engine.games.loveca.traits import count_different, has_name, share
+from penlight.engine.games.loveca.state import active_player, card_of, reference
+from penlight.engine.games.loveca.traits import count_different, has_name, most_alike, share
 from penlight.engine.jit import Record, count, inner
+
+_MAX_OPTION = 30
+_NO_LEAST = 1000
 
 
 @inner
@@ -31,6 +44,8 @@ def player_of(s: Record, frame: Record, who: int) -> int:
             return 1 - frame.master
         case Who.ACTOR:
             return frame.actor
+        case Who.CHOSEN:
+            return frame.chosen
         case Who.ACTIVE_PLAYER:
             return active_player(s)
         case Who.OTHER_PLAYER:
@@ -63,6 +78,10 @@ def _calculate(left: int, calc: int, right: int) -> int:
             return left // right
         case Calc.MIN:
             return min(left, right)
+        case Calc.MAX:
+            return max(left, right)
+        case Calc.RANGE:
+            return below(min(right, _MAX_OPTION) + 1) & ~below(left)
         case Calc.AND:
             return left & right
         case _:
@@ -71,17 +90,34 @@ def _calculate(left: int, calc: int, right: int) -> int:
 
 @inner
 def _shares_with_any(s: Record, pool: Record, frame: Record, card: Record, trait: int, others: int) -> bool:
-    found = False
+    found, groups = False, 0
     for owner in range(2):
         rest = frame.sets[others, owner]
         while rest:
             slot, rest = pop(rest)
             found |= share(card, card_of(pool, s.players[owner], slot), trait)
-    return found
+            groups |= card_of(pool, s.players[owner], slot).groups
+    return card.groups & ~groups != 0 if trait == Trait.OTHER_GROUP else found
 
 
 @inner
-def _matches(s: Record, pool: Record, frame: Record, ins: Record, player: Record, slot: int) -> bool:
+def _events_of(pool: Record, player: Record, slot: int) -> int:
+    events = card_of(pool, player, slot).events + 0
+    for ordinal in range(ability_count(pool, player, slot)):
+        events |= pool.abilities[ability_index(pool, player, slot, ordinal)].events
+    return events
+
+
+@inner
+def _adds_value(s: Record, pool: Record, frame: Record, ins: Record, owner: int, slot: int) -> bool:
+    """Test whether a card and those of another set can all supply different values."""
+    first, second = frame.sets[ins.d, 0] | (1 - owner) << slot, frame.sets[ins.d, 1] | owner << slot
+    return count_different(s, pool, first, second, ins.b, ins.c) == count(first) + count(second)
+
+
+@inner
+def _matches(s: Record, pool: Record, frame: Record, ins: Record, owner: int, slot: int) -> bool:
+    player = s.players[owner]
     card = card_of(pool, player, slot)
     match ins.op:
         case Op.KEEP_TAG:
@@ -89,7 +125,14 @@ def _matches(s: Record, pool: Record, frame: Record, ins: Record, player: Record
         case Op.KEEP_NAME:
             return has_name(card, ins.b, ins.c != 0)
         case Op.KEEP_STAT:
-            return _passes(measure(pool, player, slot, ins.b, ins.c, ins.d != 0), ins.e, number(frame, ins.f))
+            return _passes(measure(pool, player, slot, ins.b, ins.c, ins.d), ins.e, number(frame, ins.f))
+        case Op.KEEP_ABILITY:
+            return _events_of(pool, player, slot) & ins.b != 0
+        case Op.KEEP_NEW:
+            return _adds_value(s, pool, frame, ins, owner, slot)
+        case Op.KEEP_ALIKE:
+            among = frame.sets[ins.a]
+            return most_alike(s, pool, reference(owner, slot), among[0], among[1], ins.b, ins.c) >= ins.d
         case _:
             return _shares_with_any(s, pool, frame, card, ins.b, ins.c)
 
@@ -122,7 +165,7 @@ def _new_set(s: Record, pool: Record, frame: Record, ins: Record, owner: int) ->
     kept = 0
     while cards:
         slot, cards = pop(cards)
-        kept |= _matches(s, pool, frame, ins, player, slot) << slot
+        kept |= _matches(s, pool, frame, ins, owner, slot) << slot
     return kept
 
 
@@ -137,18 +180,48 @@ def _colours_of(pool: Record, player: Record, slot: int, stat: int) -> int:
 
 
 @inner
+def _playable_abilities(pool: Record, player: Record, slot: int, event: int) -> int:
+    """Return the places on a card of its abilities for `event`, less those bound to another area (Q240)."""
+    ordinals, area = 0, areas_of(player, 1 << slot)
+    for ordinal in range(ability_count(pool, player, slot)):
+        ability = pool.abilities[ability_index(pool, player, slot, ordinal)]
+        ordinals |= (
+            has(ability.events, event) and (ability.areas == ALL_AREAS or ability.areas & area != 0)
+        ) << ordinal
+    return ordinals
+
+
+@inner
+def _fold(pool: Record, player: Record, slot: int, ins: Record, so_far: int) -> int:
+    match ins.op:
+        case Op.COLOURS:
+            return so_far | _colours_of(pool, player, slot, ins.c)
+        case Op.GROUPS:
+            return so_far | card_of(pool, player, slot).groups
+        case Op.LAST_AREAS:
+            return so_far | 1 << player.last_area[slot]
+        case Op.ABILITIES:
+            return _playable_abilities(pool, player, slot, ins.c)
+    value = measure(pool, player, slot, ins.c, ins.d, ins.e)
+    return (
+        max(so_far, value)
+        if ins.op == Op.MOST
+        else min(so_far, value)
+        if ins.op == Op.LEAST
+        else so_far + value
+    )
+
+
+@inner
 def _aggregate(s: Record, pool: Record, frame: Record, ins: Record) -> int:
-    """Sum a stat over a set, or collect its colours."""
-    result = 0
+    """Go through a set card by card. Of no cards, the most is below any stat and the least above any."""
+    result = -1 if ins.op == Op.MOST else _NO_LEAST if ins.op == Op.LEAST else 0
     for owner in range(2):
-        player, cards = s.players[owner], frame.sets[ins.b, owner]
+        cards = frame.sets[ins.b, owner]
         while cards:
             slot, cards = pop(cards)
-            if ins.op == Op.TOTAL:
-                result += measure(pool, player, slot, ins.c, ins.d, ins.e != 0)
-            else:
-                result |= _colours_of(pool, player, slot, ins.c)
-    return result
+            result = _fold(pool, s.players[owner], slot, ins, result)
+    return count(result) if ins.op == Op.GROUPS else result
 
 
 @inner
@@ -162,16 +235,18 @@ def _new_number(s: Record, pool: Record, frame: Record, ins: Record) -> int:
         case Op.COUNT:
             return size_of(frame, ins.b)
         case Op.COUNT_DIFFERENT:
-            return count_different(s, pool, frame.sets[ins.b], ins.c, ins.d)
+            return count_different(s, pool, frame.sets[ins.b, 0], frame.sets[ins.b, 1], ins.c, ins.d)
         case Op.AREAS:
             return areas_of(s.players[0], frame.sets[ins.b, 0]) | areas_of(s.players[1], frame.sets[ins.b, 1])
         case Op.CALC:
             return _calculate(number(frame, ins.b), ins.c, number(frame, ins.d))
+        case Op.READ if ins.c == Quantity.EVENT:
+            return frame.event
         case Op.READ:
             total = 0
             for owner in range(2):
                 if _includes(s, frame, ins.b, owner):
-                    total += read(s, pool, s.players[owner], ins.c)
+                    total += read(s, pool, owner, ins.c, ins.d)
             return total
         case _:
             return _aggregate(s, pool, frame, ins)
@@ -190,7 +265,9 @@ def run_queries(s: Record, pool: Record, frame: Record) -> Record:
                 frame.pc = ins.d
         elif ins.op == Op.ACT_AS:
             frame.actor = player_of(s, frame, ins.a)
-        elif ins.op <= Op.KEEP_FIRST:
+        elif ins.op == Op.NAME_PLAYER:
+            frame.chosen = frame.master ^ number(frame, ins.a)
+        elif ins.op < FIRST_NUMBER_QUERY:
             for owner in range(2):
                 frame.sets[ins.a, owner] = _new_set(s, pool, frame, ins, owner)
         else:

@@ -41,7 +41,7 @@ def _reopen_decision(s: Record, pool: Record) -> None:
     elif s.prompt == Prompt.MAIN:
         offer_main_actions(s, pool)
     elif s.prompt == Prompt.MULLIGAN or s.prompt == Prompt.SET_LIVE:
-        offer_hand(s)
+        offer_hand(s, pool)
 
 
 @implements(contract.resample, STATE)
@@ -49,7 +49,7 @@ def resample(s: Record, pool: Record, player: int, seed: int) -> None:
     s.rng = mix(seed, 0)
     for owner in range(2):
         redraw(s, owner, player)
-    s.stale = s.players[1 - player].constant_in_hand != 0
+    s.stale = s.constants_applied or s.players[1 - player].constant_in_hand != 0
     update_constants(s, pool)
     if s.to_act != player and s.action_count:
         _reopen_decision(s, pool)

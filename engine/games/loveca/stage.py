@@ -1,12 +1,14 @@
 """Members on the stage: debuts, moves between areas, and the rule processes that tidy up (10.x)."""
 
-from penlight.engine.bits import pop
+from penlight.engine.bits import has, pop
 from penlight.engine.cards.bytecode import AREAS, FORMATIONS, Energy, Event, Zone
 from penlight.engine.games.contract import Status
-from penlight.engine.games.loveca.abilities import raise_event
+from penlight.engine.games.loveca.abilities import announce, raise_event, update_constants
 from penlight.engine.games.loveca.state import EMPTY, WINNING_LIVES
 from penlight.engine.games.loveca.zones import discard, move_cards, refresh_below
 from penlight.engine.jit import Record, count, inner, lowest
+
+_MANY = 100
 
 
 @inner
@@ -35,7 +37,13 @@ def debut(s: Record, pool: Record, owner: int, slot: int, area: int, waited: boo
     for index in range(s.pending_count):
         trigger = s.pending[index]
         trigger.source_is_new |= trigger.master == owner and trigger.source == slot
+    player.zones[Zone.DEBUTED] |= card
+    player.debuts = min(player.debuts + 1, _MANY)
+    s.stale = True
+    if has(s.watched, Event.ANY_DEBUT):
+        update_constants(s, pool)  # 9.9.3
     raise_event(s, pool, Event.DEBUT, owner, card, partners)
+    announce(s, pool, Event.ANY_DEBUT, owner, card)
     refresh_below(s, owner, 1)
 
 

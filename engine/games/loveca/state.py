@@ -10,6 +10,7 @@ from penlight.engine.bits import below
 from penlight.engine.cards.bytecode import (
     AREAS,
     COLOURS,
+    CONSTANT_LAYERS,
     DECK_SIZE,
     NUMBER_REGISTERS,
     SET_REGISTERS,
@@ -26,6 +27,8 @@ EMPTY = -1
 PLAYER_SLOT = DECK_SIZE
 SLOTS = 64
 ZONES = Zone.WAITED.value
+FIRST_HISTORY = Zone.DEBUTED.value
+ZONE_SETS = len(Zone)
 ZONES_AND_MARKS = Zone.MEMBERS.value
 
 TURN_CAP = 200
@@ -81,12 +84,15 @@ KNOWLEDGE = record(
     clues=(CLUE, MAX_CLUES),
 )
 PLAYER = record(
-    zones=("i8", len(Zone)),
+    zones=("i8", ZONE_SETS),
     first_copies="i8",
     constant_in_play="i8",  # Cards by the abilities they have, so that most are never looked at.
     constant_in_hand="i8",
     activated_in_play="i8",
     activated_elsewhere="i8",
+    by_layer=("i8", CONSTANT_LAYERS),
+    watchers="i8",
+    gained="i8",  # Cards that have gained an ability.
     shown="i8",  # Cards whose identity both players have seen during this ability.
     won="i8",  # The Lives that could, and then the one that will, go to the success zone.
     by_blade_heart=("i8", COLOURS),
@@ -96,18 +102,25 @@ PLAYER = record(
     modifier_count="i1",
     score_icons="i1",
     refreshed="?",
-    surplus_hearts="i2",
+    failed="?",  # This turn's Live,
+    failed_before="?",  # and last turn's.
+    debuts="i1",
+    surplus_hearts=("i2", COLOURS),  # By colour, and under colourless, in all.
     cards=("i2", SLOTS),  # Each slot's card in the pool.
     deck=("i1", SLOTS),
     last_area=("i1", SLOTS),  # Where a card is on the stage, or last was (9.11).
+    last_cost=("i1", SLOTS),
     known_to=(KNOWLEDGE, 2),  # What each player knows of this player's hidden cards.
     modifiers=(MODIFIER, MAX_MODIFIERS),
 )
-TRIGGER = record(
+TRIGGER = record(  # One use of an ability.
     event_cards="i8",
     ability="i2",
     master="i1",
     source="i1",
+    ordinal="i1",  # The ability's place on its card.
+    event="i1",
+    event_owner="i1",
     source_is_new="?",  # It has left and come back since, as another object (4.1.4).
 )
 FRAME = record(
@@ -118,13 +131,18 @@ FRAME = record(
     master="i1",
     actor="i1",
     source="i1",
+    ordinal="i1",
+    event="i1",
+    chosen="i1",
     source_is_new="?",
+    on_stage="?",  # Where the source was when the ability was played (Q255).
 )
 STATE = record(
     rng="i8",
     picked=("i8", 2),  # The cards chosen so far in the decision at hand.
     automatic_steps="i4",
     effects="i4",
+    watched="i4",  # The announced events that either deck has a use for.
     turn="i2",
     action_count="i2",
     status="i1",
@@ -143,6 +161,7 @@ STATE = record(
     depth="i1",
     pending_count="i1",
     players=(PLAYER, 2),
+    candidate=TRIGGER,  # The ability being looked at or begun.
     scratch_frame=FRAME,
     scratch=("i2", (3, SLOTS)),
     order=("i1", 2 * SLOTS),  # References to the picked cards, in the order of picking.

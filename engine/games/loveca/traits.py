@@ -1,10 +1,10 @@
 """Names, groups and units: which cards share one, and how many different ones a set of cards has."""
 
-from penlight.engine.bits import has
+from penlight.engine.bits import has, pop
 from penlight.engine.cards.bytecode import NAME_PARTS, NAMES_PER_CARD, NO_TAG, Stat, Trait
 from penlight.engine.games.loveca.modifiers import stat_of
-from penlight.engine.games.loveca.state import SLOTS, copies, has_room
-from penlight.engine.jit import Array, Record, count, inner, lowest
+from penlight.engine.games.loveca.state import SLOTS, card_of, copies, dereference, has_room, reference
+from penlight.engine.jit import Record, count, inner, lowest
 
 _NAMES, _KINDS, _COPIES = 0, 1, 2  # Rows of the state's scratch space.
 _MAX_KINDS = 16
@@ -44,8 +44,12 @@ def _name_bit(s: Record, name: int) -> int:
 
 
 @inner
-def _values(s: Record, pool: Record, card_index: int, trait: int, within: int) -> int:
-    card = pool.cards[card_index]
+def _values(s: Record, pool: Record, which: int, trait: int, within: int) -> int:
+    """Return a card's values of `trait` as a set. Of several names, only that of the group `within` counts."""
+    owner, slot = dereference(which)
+    card = card_of(pool, s.players[owner], slot)
+    if trait == Trait.COST:
+        return 0 if card.is_live else 1 << min(stat_of(pool, s.players[owner], slot, Stat.COST), SLOTS - 2)
     if trait == Trait.GROUP:
         return card.groups
     if trait == Trait.UNIT:
@@ -75,27 +79,40 @@ def _best_matching(s: Record, pool: Record, taken: int, kinds: int, trait: int, 
 
 
 @inner
-def count_different(s: Record, pool: Record, cards: Array, trait: int, within: int) -> int:
-    """Count the most cards of a set register that can each supply a different value of `trait`.
+def count_different(s: Record, pool: Record, first: int, second: int, trait: int, within: int) -> int:
+    """Count the most cards, of each player's set, that can each supply a different value of `trait`.
 
     A card with several values supplies the one that helps most, so this is a maximum matching (Q208).
     """
     s.scratch[_NAMES, 0] = 0
     taken = kinds = 0
     for owner in range(2):
-        player, rest = s.players[owner], cards[owner]
+        rest = second if owner else first
         while rest:
             slot = lowest(rest)
-            if trait == Trait.COST:
-                taken |= 1 << min(stat_of(pool, player, slot, Stat.COST), SLOTS - 1)
-                rest &= ~(1 << slot)
-                continue
-            values = _values(s, pool, player.cards[slot], trait, within)
+            alike = 1 << slot if trait == Trait.COST else rest & copies(s.players[owner], slot)
+            values = _values(s, pool, reference(owner, slot), trait, within)
             if count(values) <= 1:
                 taken |= values
             elif has_room(s, kinds, _MAX_KINDS):
-                s.scratch[_KINDS, kinds] = player.cards[slot]
-                s.scratch[_COPIES, kinds] = count(rest & copies(player, slot))
+                s.scratch[_KINDS, kinds], s.scratch[_COPIES, kinds] = reference(owner, slot), count(alike)
                 kinds += 1
-            rest &= ~copies(player, slot)
+            rest &= ~alike
     return _best_matching(s, pool, taken, kinds, trait, within)
+
+
+@inner
+def most_alike(s: Record, pool: Record, card: int, first: int, second: int, trait: int, within: int) -> int:
+    """Count the cards, of each player's set, that have the commonest of one card's values of `trait`."""
+    s.scratch[_NAMES, 0] = most = 0
+    values = _values(s, pool, card, trait, within)
+    while values:
+        value, values = pop(values)
+        alike = 0
+        for owner in range(2):
+            rest = second if owner else first
+            while rest:
+                slot, rest = pop(rest)
+                alike += has(_values(s, pool, reference(owner, slot), trait, within), value)
+        most = max(most, alike)
+    return most

@@ -1,8 +1,9 @@
 """The course of a game (7.x): what happens next, and what an action does."""
 
-from penlight.engine.cards.bytecode import Energy, Event, Expiry, Prompt, Zone
+from penlight.engine.bits import pop
+from penlight.engine.cards.bytecode import Energy, Expiry, Prompt, Stat, Zone
 from penlight.engine.games.contract import Status
-from penlight.engine.games.loveca.abilities import raise_event, update_constants
+from penlight.engine.games.loveca.abilities import update_constants
 from penlight.engine.games.loveca.actions import PASS, ask, offer, offer_answers, offer_cards, split_action
 from penlight.engine.games.loveca.check_timing import offer_pending, play_pending
 from penlight.engine.games.loveca.choices import answer_choice, candidate_named, note_pick, picks_made
@@ -11,18 +12,21 @@ from penlight.engine.games.loveca.live_phase import (
     check_hearts,
     clean_up,
     judge,
+    lose_surplus,
     offer_won_lives,
+    set_limit,
     set_lives,
+    start_live,
     turn_up,
     yell,
 )
 from penlight.engine.games.loveca.main_phase import offer_main_actions, take_main_action
-from penlight.engine.games.loveca.modifiers import drop_modifiers
+from penlight.engine.games.loveca.modifiers import drop_modifiers, stat_of
 from penlight.engine.games.loveca.opening import OPENING_ENERGY, OPENING_HAND, mulligan
 from penlight.engine.games.loveca.stage import run_rule_processes
-from penlight.engine.games.loveca.state import ENERGY_CARDS, SET_LIMIT, TURN_CAP, Step, in_play
-from penlight.engine.games.loveca.vm import move_energy, resume
-from penlight.engine.games.loveca.zones import deal
+from penlight.engine.games.loveca.state import ENERGY_CARDS, FIRST_HISTORY, TURN_CAP, ZONE_SETS, Step
+from penlight.engine.games.loveca.vm import resume
+from penlight.engine.games.loveca.zones import deal, move_energy
 from penlight.engine.jit import Record, inner
 
 GO_FIRST, GO_SECOND = 0, 1
@@ -35,10 +39,10 @@ def offer_turn_order(s: Record, chooser: int) -> None:
 
 
 @inner
-def offer_hand(s: Record) -> None:
+def offer_hand(s: Record, pool: Record) -> None:
     """Offer the next card to mulligan or to set, or to stop."""
     ask(s, s.current, Prompt.MULLIGAN if s.step == Step.MULLIGAN else Prompt.SET_LIVE)
-    if s.step == Step.MULLIGAN or picks_made(s) < SET_LIMIT:
+    if s.step == Step.MULLIGAN or picks_made(s) < set_limit(pool, s.players[s.current]):
         offer_cards(s, s.current, s.players[s.current].zones[Zone.HAND] & ~s.picked[s.current])
     offer(s, PASS)
 
@@ -47,7 +51,7 @@ def offer_hand(s: Record) -> None:
 def _answer_hand(s: Record, pool: Record, action: int) -> None:
     if action != PASS:
         note_pick(s, pool, action)
-        offer_hand(s)
+        offer_hand(s, pool)
         return
     cards, s.picked[s.current] = s.picked[s.current], 0
     if s.step == Step.MULLIGAN:
@@ -65,11 +69,25 @@ def _end_turn(s: Record) -> None:
         player = s.players[owner]
         drop_modifiers(player, 0, 1 << Expiry.TURN)
         player.zones[Zone.ENTERED] = player.zones[Zone.MOVED] = player.zones[Zone.BATON_TOUCHED] = 0
-        player.won = player.score_icons = player.surplus_hearts = 0
-        player.refreshed = False
+        for history in range(FIRST_HISTORY, ZONE_SETS):
+            player.zones[history] = 0
+        player.won = player.score_icons = player.debuts = 0
+        player.refreshed, player.failed, player.failed_before = False, False, player.failed
+        lose_surplus(player)
     s.effects = 0
     if s.turn >= TURN_CAP:
         s.status = Status.CAPPED
+
+
+@inner
+def _activate_all(s: Record, pool: Record, player: Record) -> None:
+    move_energy(player, Energy.WAITED, Energy.ACTIVE, ENERGY_CARDS)
+    waited = player.zones[Zone.WAITED]
+    while waited:
+        update_constants(s, pool)
+        slot, waited = pop(waited)
+        if not stat_of(pool, player, slot, Stat.STAYS_WAITED):
+            player.zones[Zone.WAITED] &= ~(1 << slot)
 
 
 @inner
@@ -80,22 +98,19 @@ def _perform_step(s: Record, pool: Record) -> None:
             for owner in range(2):
                 deal(s, owner, OPENING_HAND, Zone.HAND)
         case Step.MULLIGAN | Step.SET_LIVES:
-            offer_hand(s)
+            offer_hand(s, pool)
         case Step.OPENING_ENERGY:
             for owner in range(2):
                 move_energy(s.players[owner], Energy.DECK, Energy.ACTIVE, OPENING_ENERGY)
         case Step.NEW_TURN:
             s.turn += 1
         case Step.ACTIVE:
-            move_energy(player, Energy.WAITED, Energy.ACTIVE, ENERGY_CARDS)
-            player.zones[Zone.WAITED] = s.main_actions = 0
-            s.passed = False
+            _activate_all(s, pool, player)
+            s.passed, s.main_actions = False, 0
         case Step.ENERGY:
             move_energy(player, Energy.DECK, Energy.ACTIVE, 1)
         case Step.DRAW:
             deal(s, s.current, 1, Zone.HAND)
-        case Step.LIVE_START:
-            raise_event(s, pool, Event.LIVE_START, s.current, in_play(player), 0)
         case Step.CHOOSE_WON:
             offer_won_lives(s)
         case Step.CLEAN_UP:
@@ -114,6 +129,8 @@ def _perform_step_that_reads_stats(s: Record, pool: Record) -> None:
             offer_main_actions(s, pool)
         case Step.TURN_UP:
             turn_up(s, pool)
+        case Step.LIVE_START:
+            start_live(s, pool)
         case Step.YELL:
             yell(s, pool)
         case Step.HEART_CHECK:
@@ -178,7 +195,7 @@ def proceed(s: Record, pool: Record) -> None:
         run_rule_processes(s, pool)
         s.stale = True
     elif s.pending_count:
-        offer_pending(s, pool)
+        offer_pending(s)
     else:
         _go_to_next_step(s)
         _perform_step(s, pool)

@@ -5,7 +5,7 @@ from enum import IntEnum
 import numpy as np
 
 from penlight.engine.bits import has, pop
-from penlight.engine.cards.bytecode import AREAS, COLOURS, Energy, Prompt, Stat, Zone
+from penlight.engine.cards.bytecode import AREAS, COLOURS, Energy, Layer, Prompt, Stat, Zone
 from penlight.engine.games.contract import view_record
 from penlight.engine.games.loveca.actions import SPOTS, Verb, split_action
 from penlight.engine.games.loveca.choices import candidate_named, picks_made
@@ -180,12 +180,12 @@ def _fill_bags(s: Record, viewer: int, picked: int, lives: int, view: Record) ->
 @inner
 def _compare_members(pool: Record, player: Record, slot: int, leaving: int, row: Record) -> None:
     cost, blades = stat_of(pool, player, slot, Stat.COST), stat_of(pool, player, slot, Stat.BLADES)
-    hearts = measure(pool, player, slot, Stat.HEARTS, COLOURS, False)
+    hearts = measure(pool, player, slot, Stat.HEARTS, COLOURS, Layer.CURRENT)
     while leaving:
         old, leaving = pop(leaving)
         cost -= stat_of(pool, player, old, Stat.COST)
         blades -= stat_of(pool, player, old, Stat.BLADES)
-        hearts -= measure(pool, player, old, Stat.HEARTS, COLOURS, False)
+        hearts -= measure(pool, player, old, Stat.HEARTS, COLOURS, Layer.CURRENT)
     row.cost_gain, row.blade_gain, row.heart_gain = _small(cost), _small(blades), _small(hearts)
 
 

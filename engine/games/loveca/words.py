@@ -9,7 +9,7 @@ from penlight.engine.cards.pool import CardPool
 from penlight.engine.games.contract import Status
 from penlight.engine.games.loveca.actions import SPOTS, Baton, Verb, second_partner_area, split_action
 from penlight.engine.games.loveca.modifiers import stat_of
-from penlight.engine.games.loveca.state import EMPTY, Step, dereference
+from penlight.engine.games.loveca.state import EMPTY, PLAYER_SLOT, Step, dereference
 from penlight.engine.jit import Array, entry
 
 _PICKS = {
@@ -22,11 +22,13 @@ _PICKS = {
     Prompt.TO_DECK_TOP: "put {} on the deck",
     Prompt.TO_DECK_BOTTOM: "put {} under the deck",
     Prompt.TO_SUCCESS: "move {} to the success zone",
+    Prompt.TO_LIVE_ZONE: "place {}",
     Prompt.BOOST: "target {}",
     Prompt.REPOSITION: "move {}",
 }
 _ANSWERS = {
     Prompt.TURN_ORDER: ("go first", "go second"),
+    Prompt.PLAYER: ("choose yourself", "choose the opponent"),
     Prompt.CONFIRM: ("no", "yes"),
     Prompt.ENERGY_STATE: [f"use {words(state)} energy" for state in Energy],
     Prompt.COLOUR: [f"choose {colour_name(colour)}" for colour in range(COLOURS)],
@@ -41,6 +43,8 @@ _RESULTS = {
 
 
 def card_name(pool: CardPool, player: np.void, slot: int) -> str:
+    if slot == PLAYER_SLOT:
+        return "a delayed effect"
     card = pool.printed(player["cards"][slot])
     return f"{card.name} ({card.number})"
 
@@ -75,6 +79,10 @@ def _describe_answer(pool: CardPool, s: np.void, prompt: Prompt, option: int) ->
     match prompt:
         case Prompt.DEBUT_AREA | Prompt.NEW_AREA:
             return f"put {card_name(pool, s['players'][owner], slot)} in the {words(Area(option))}"
+        case Prompt.NUMBER:
+            return f"choose {option}"
+        case Prompt.ABILITY:
+            return f"choose ability {option + 1}"
         case Prompt.MODE:
             return "choose option " + " and ".join(str(mode + 1) for mode in members(option))
         case Prompt.FORMATION:

@@ -1,8 +1,8 @@
 """Moving cards between zones (4.x), with what each player sees of it."""
 
 from penlight.engine.bits import below, has, pop
-from penlight.engine.cards.bytecode import AREAS, Energy, Event, Stat, Zone
-from penlight.engine.games.loveca.abilities import raise_event
+from penlight.engine.cards.bytecode import AREAS, DeckEnd, Energy, Event, Stat, Zone
+from penlight.engine.games.loveca.abilities import announce, raise_event
 from penlight.engine.games.loveca.knowledge import (
     blur,
     cards_at,
@@ -17,7 +17,7 @@ from penlight.engine.games.loveca.knowledge import (
     watch_hand_to_deck,
     watch_refresh,
 )
-from penlight.engine.games.loveca.modifiers import drop_modifiers
+from penlight.engine.games.loveca.modifiers import drop_modifiers, stat_of
 from penlight.engine.games.loveca.state import EMPTY, ZONES_AND_MARKS, dereference
 from penlight.engine.jit import Record, count, inner
 from penlight.engine.rng import shuffle_into
@@ -86,8 +86,14 @@ def move_cards(s: Record, pool: Record, owner: int, cards: int, zone: int, partn
     from_stage = cards & player.zones[Zone.STAGE]
     hidden = cards & (player.zones[Zone.DECK] | held(player))
     player.shown |= cards & ~hidden if zone == Zone.HAND else cards
+    recovered = cards & player.zones[Zone.WAITING_ROOM] if zone == Zone.HAND else 0
     if zone == Zone.HAND:
         see_enter_hand(player, opposing_view, cards & ~hidden)
+    elif zone == Zone.WAITING_ROOM:
+        player.zones[Zone.DISCARDED_FROM_LIVE_ZONE] |= cards & player.zones[Zone.LIVE]
+        announce(s, pool, Event.ANY_DISCARDED, owner, cards)  # First, so that a member sees its own leaving.
+    if from_stage:
+        _vacate(pool, player, from_stage)
     while hidden:
         slot, hidden = pop(hidden)
         if has(player.zones[Zone.DECK], slot):
@@ -97,17 +103,31 @@ def move_cards(s: Record, pool: Record, owner: int, cards: int, zone: int, partn
             see_held_card_leave(player, opposing_view, slot)
     relabel(player, cards, zone)
     if from_stage:
-        _vacate(player, from_stage)
         s.untidy = True
         if zone == Zone.WAITING_ROOM:
             raise_event(s, pool, Event.LEFT_STAGE, owner, from_stage, partner)
+    announce(s, pool, Event.ANY_RECOVERED, owner, recovered)
 
 
 @inner
-def _vacate(player: Record, cards: int) -> None:
+def _vacate(pool: Record, player: Record, cards: int) -> None:
     for area in range(AREAS):
         if player.members[area] != EMPTY and has(cards, player.members[area]):
             player.members[area] = EMPTY
+    while cards:
+        slot, cards = pop(cards)
+        player.last_cost[slot] = stat_of(pool, player, slot, Stat.COST)
+
+
+@inner
+def allowed_to_succeed(pool: Record, player: Record, cards: int) -> int:
+    """Leave out the cards that are barred from the success zone (Q125)."""
+    rest = cards
+    while rest:
+        slot, rest = pop(rest)
+        if stat_of(pool, player, slot, Stat.NO_SUCCESS_ZONE):
+            cards &= ~(1 << slot)
+    return cards
 
 
 @inner
@@ -200,17 +220,40 @@ def _push_on_deck(s: Record, pool: Record, owner: int, slot: int) -> bool:
 
 
 @inner
-def put_picks_in_deck(s: Record, pool: Record, owner: int, cards: int, bottom: bool, actor: int) -> None:
-    """Put the cards just picked on or under the deck, the first pick highest. The order is secret (4.1.5)."""
+def put_picks_in_deck(
+    s: Record, pool: Record, owner: int, cards: int, end: int, under: int, actor: int
+) -> None:
+    """Put the cards just picked in the deck, the first pick highest, `under` so many cards from the top.
+
+    The order is the actor's secret (4.1.5), and after a shuffle nobody's.
+    """
     player = s.players[owner]
-    amount = count(cards)
-    secret = False
+    amount, secret = count(cards), False
+    if end == DeckEnd.BOTTOM_SHUFFLED:
+        shuffle_into(s, cards, s.order, 0)
     for index in range(amount):
-        slot = dereference(s.order[index if bottom else amount - 1 - index])[1]
+        slot = dereference(s.order[amount - 1 - index if end == DeckEnd.TOP else index])[1]
         if not has(player.zones[Zone.DECK], slot):
             secret |= _push_on_deck(s, pool, owner, slot)
-        _slide(player, _place_of(player, slot), 0 if bottom else player.deck_count - 1)
-    places = below(amount) << (0 if bottom else player.deck_count - amount)
-    blur(player, player.known_to[1 - actor], places)
+        _slide(
+            player,
+            _place_of(player, slot),
+            max(0, player.deck_count - 1 - under) if end == DeckEnd.TOP else 0,
+        )
+    places = below(amount) << (
+        max(0, player.deck_count - amount - under) if end == DeckEnd.TOP else 0
+    )  # Q226
+    for viewer in range(2):
+        if viewer != actor or end == DeckEnd.BOTTOM_SHUFFLED:
+            blur(player, player.known_to[viewer], places)
     if secret:
         watch_hand_to_deck(player, player.known_to[1 - owner], places)
+
+
+@inner
+def move_energy(player: Record, source: int, target: int, amount: int) -> int:
+    """Move as much as there is, up to `amount`, and return how much that was."""
+    amount = max(0, min(amount, player.energy[source]))
+    player.energy[source] -= amount
+    player.energy[target] += amount
+    return amount
