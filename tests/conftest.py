@@ -17,7 +17,7 @@ def loveca_data() -> Path:
 
 @pytest.fixture(scope="session")
 def real_cards(loveca_data):
-    return load_cards(loveca_data / "cards.json")
+    return load_cards(loveca_data / "cards.json", loveca_data / "cards_later.json")
 
 
 @pytest.fixture(scope="session")

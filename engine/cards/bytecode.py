@@ -26,6 +26,8 @@ REGISTER = 1 << 20
 MAX_ABILITIES_PER_CARD = 4
 MAX_GAINED_ABILITIES = 8
 NAMES_PER_CARD = 3
+MAX_NUMBER_OPTION = 30
+"""A freely chosen number is offered up to this, which is above every printed cost."""
 
 
 class Zone(IntEnum):
@@ -48,15 +50,17 @@ class Zone(IntEnum):
     BATON_TOUCHED = 13
     OUTGOING = 14
     MODIFIED = 15
+    CAME_FROM_HAND = 16
+    CAME_FROM_WAITING_ROOM = 17
     # Fixed for the game.
-    MEMBERS = 16
-    LIVES = 17
-    PLAYER = 18  # Not a card: the target of effects on the player.
+    MEMBERS = 18
+    LIVES = 19
+    PLAYER = 20  # Not a card: the target of effects on the player.
     # This turn's history, which a card keeps wherever it goes.
-    DEBUTED = 19
-    DISCARDED_FROM_LIVE_ZONE = 20
-    ACTIVATED_ENERGY = 21  # Its effect did so.
-    ACTIVATED_MEMBERS = 22
+    DEBUTED = 21
+    DISCARDED_FROM_LIVE_ZONE = 22
+    ACTIVATED_ENERGY = 23  # Its effect did so.
+    ACTIVATED_MEMBERS = 24
 
 
 class Area(IntEnum):
@@ -107,6 +111,7 @@ class Stat(IntEnum):
     STAYS_WAITED = 34
     NO_ACTIVATION = 35
     NO_SUCCESS_ON_TIE = 36
+    BATON_TOUCH_TAG = 37  # 1 + the tag of the cards that may baton touch with it all the same.
     USES = 44  # + the ability's place on its card
     NEGATED = 56  # + Event
 
@@ -130,6 +135,7 @@ class Expiry(IntEnum):
     OBJECT = 1
     CONSTANT = 2  # Recomputed whenever anything changes.
     SET_PHASE = 3  # The end of its player's next Live card set phase.
+    ACTIVE_PHASE = 4  # Likewise.
 
 
 class Energy(IntEnum):
@@ -161,6 +167,8 @@ class Quantity(IntEnum):
     CAUSED_IT = 15  # An effect of this player's is resolving.
     ENERGY_DECK = 16
     EVENT = 17  # The one that triggered this ability.
+    ORIGIN = 18  # The zone, or on the stage the area, that the cards of an event came from.
+    SUCCEEDED = 19  # In this turn's Live.
 
 
 class Trait(IntEnum):
@@ -194,6 +202,7 @@ class Calc(IntEnum):
     COUNT_OF_AND = 6
     MAX = 7
     RANGE = 8  # The set of the numbers from left to right.
+    FACING = 9  # The areas that face the set of areas on the left (4.5.7).
 
 
 class Event(IntEnum):
@@ -217,6 +226,10 @@ class Event(IntEnum):
     ANY_LIVE_START = 14
     ANY_LIVE_START_RESOLVED = 15
     ANY_LIVE_SUCCESS_RESOLVED = 16
+    ANY_LIVE_SUCCESS = 17
+    ANY_MOVED = 18
+    # A replacement (9.10): the ability runs in place of this card's going to the success zone.
+    WOULD_SUCCEED = 19
 
 
 FIRST_ANNOUNCED = Event.ANY_DEBUT.value
@@ -264,6 +277,7 @@ class Prompt(IntEnum):
     ABILITY = 28
     TO_LIVE_ZONE = 29  # Cards.
     NEGATE = 30  # Cards.
+    TUCK = 31  # Cards.
 
 
 class PickRule(IntEnum):
@@ -296,6 +310,8 @@ class Op(IntEnum):
     KEEP_ABILITY = 22
     KEEP_NEW = 23
     KEEP_ALIKE = 24
+    UNDER = 25
+    MOVERS = 26
     # Queries that give a number.
     COUNT = 40
     COUNT_DIFFERENT = 41
@@ -333,6 +349,8 @@ class Op(IntEnum):
     INVOKE = 84
     YELL = 85
     LOSE_SURPLUS = 86
+    TUCK = 87
+    COPY_ABILITIES = 88
 
 
 FIRST_QUERY = Op.JUMP_IF.value
@@ -418,7 +436,11 @@ OPERANDS: dict[Op, dict[str, Operand | type[IntEnum]]] = {
     Op.GRANT: {"to": _SET, "ability": _ABILITY, "until": Expiry},
     Op.PICK_BLIND: {"into": _SET, "among": _SET, "count": _NUMBER},
     Op.INVOKE: {"card": _SET, "ability": _NUMBER, "event": Event},
-    Op.YELL: {},
+    Op.YELL: {"again": _PLAIN, "count": _NUMBER},
+    Op.UNDER: {"into": _SET, "members": _SET},
+    Op.MOVERS: {"into": _SET, "members": _SET},
+    Op.TUCK: {"cards": _SET, "under": _SET},
+    Op.COPY_ABILITIES: {"to": _SET, "from": _SET, "until": Expiry, "event": Event},
     Op.LOSE_SURPLUS: {"of": Who},
 }
 """Each instruction's operands in order. The assembler, the verifier and the disassembler all read this."""

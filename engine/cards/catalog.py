@@ -1,9 +1,11 @@
 """The pool of cards: read from card lists, and looked up by any spelling of a card's id."""
 
+import tomllib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from difflib import get_close_matches
+from functools import cache
 from operator import attrgetter
 from pathlib import Path
 
@@ -77,12 +79,22 @@ def parse_card_list(text: str, source: str) -> list[PrintedCard]:
     return [read_record(printing, record) for printing, record in records.items()]
 
 
+@cache
+def _known_score_icons() -> list[str]:
+    return tomllib.loads(Path(__file__).with_name("lost_icons.toml").read_text(encoding="utf-8"))["score"]
+
+
 def _merge(printings: list[PrintedCard], earlier: PrintedCard | None) -> PrintedCard:
     """Make one card of a file's printings of one number. Any doubt about one of them is the card's."""
     if intact := next((card for card in (*printings, earlier) if card and not card.problem), None):
         icons = {field: getattr(intact, field) for field in _ICONS}
         printings = [
             replace(card, **icons, problem="") if card.problem == LOST_ICON else card for card in printings
+        ]
+    elif printings[0].number in _known_score_icons():
+        printings = [
+            replace(card, score_icons=1, problem="") if card.problem == LOST_ICON else card
+            for card in printings
         ]
     card = max(printings, key=lambda card: (bool(card.problem), bool(card.text), bool(card.name)))
     if not card.problem and len(set(map(_STATS, printings))) > 1:

@@ -156,6 +156,7 @@ class _Linker:
                 units += innate.units
             elif isinstance(innate, t.Innate):
                 stats[innate.stat] = 1
+                stats[Stat.BATON_TOUCH_TAG] += 1 + self._tag(innate.except_for) if innate.except_for else 0
         row["is_live"] = is_live
         row["groups"] = sum({1 << self._tag(group) for group in card.groups})
         row["units"] = sum({1 << self._tag(unit) for unit in units})

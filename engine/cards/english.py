@@ -37,6 +37,8 @@ _ZONES = {
     Zone.DISCARDED_FROM_LIVE_ZONE: "discarded from {} Live zone this turn",
     Zone.ACTIVATED_ENERGY: "whose effect activated {} energy this turn",
     Zone.ACTIVATED_MEMBERS: "whose effect activated {} members this turn",
+    Zone.CAME_FROM_HAND: "that entered from the hand",
+    Zone.CAME_FROM_WAITING_ROOM: "that entered from the waiting room",
     Zone.WAITED: "waited",
     Zone.ENTERED: "that entered this turn",
     Zone.MOVED: "that moved area this turn",
@@ -72,6 +74,7 @@ _QUANTITIES = {
 }
 _FACTS = {
     Quantity.REFRESHED: "{} deck was refreshed this turn",
+    Quantity.SUCCEEDED: "{} Live succeeded",
     Quantity.IN_LIVE_PHASE: "it is the live phase",
     Quantity.IN_MAIN_PHASE: "it is {} main phase",
     Quantity.CAUSED_IT: "{} card's effect caused it",
@@ -92,6 +95,7 @@ _PLACES = {
     t.Place.DECK_BOTTOM: "under the deck, in any order",
     t.Place.DECK_BOTTOM_SHUFFLED: "under the deck, shuffled",
     t.Place.LIVE_ZONE: "into the Live zone, face up",
+    t.Place.UNDER_THIS: "under this member",
     t.Place.SUCCESS: "into the success zone",
 }
 _INNATE = {
@@ -117,6 +121,9 @@ _EVENTS = {
     Event.ANY_RECOVERED: "When cards go from a waiting room to the hand",
     Event.ANY_PLACED_FACE_UP: "When a card is put face up in a Live zone",
     Event.ANY_ENERGY_PLACED: "When an effect adds energy",
+    Event.ANY_LIVE_SUCCESS: "When a Live succeeds",
+    Event.ANY_MOVED: "When a member moves area",
+    Event.WOULD_SUCCEED: "Instead of this card's going to the success zone",
     Event.ANY_LIVE_START: "When a Live starts",
     Event.ANY_LIVE_START_RESOLVED: "When a member's Live start ability resolves",
     Event.ANY_LIVE_SUCCESS_RESOLVED: "When a member's Live success ability resolves",
@@ -247,6 +254,12 @@ def _filter(part: t.Filter) -> str:
             return f"({' or '.join(map(_filters, options))})"
         case t.Except(cards):
             return f"not {_filters(cards)}" if len(cards) == 1 else f"not ({_filters(cards)})"
+        case t.Under(members) | t.Facing(members):
+            return f"{type(part).__name__.lower()} {read_cards(members)}"
+        case t.MoversOf(members):
+            return f"whose effect moved {read_cards(members)} this turn"
+        case t.OfChosenColour(stat):
+            return f"with {_measure(t.Measure(stat))} of that colour"
         case t.ChosenKind():
             return "of the chosen kind"
         case t.Different(trait):
@@ -268,7 +281,7 @@ def _number(number: t.Number) -> str:
         case t.GroupCount(cards):
             return f"the number of groups among {read_cards(cards)}"
         case t.Paid():
-            return "the amount of that energy"
+            return "that amount"
         case t.ColourCount(stat, colours, cards):
             among = "blade hearts" if stat == Stat.BLADE_HEART else _measure(t.Measure(stat))
             return f"the number of {_colours(colours)} found among the {among} of {read_cards(cards)}"
@@ -294,10 +307,14 @@ def _condition(condition: t.Condition) -> str:
             return _FACTS[quantity].format(_WHOSE[who])
         case t.Comparison(t.Read(_, Quantity.EVENT), Compare.EQUAL, int(event)) if event in _EVENTS:
             return f"it was {_EVENTS[Event(event)].lower()}"
+        case t.Comparison(t.Read(_, Quantity.ORIGIN), Compare.EQUAL, int(origin)):
+            return f"they came from area or zone {origin}"
         case t.Comparison(left, test, right):
             return f"{_number(left)} is {_TESTS[test]} {_number(right)}"
         case t.Every(cards, are):
             return f"{read_cards(cards)} are all {_filters(are)}"
+        case t.FirstCopy():
+            return "no other copy is applying this"
         case t.Did():
             return "that was done"
         case t.And(conditions):
@@ -361,8 +378,14 @@ def _effect(effect: t.Effect) -> str:
         case t.Debut(pick, empty_area, waited, replaced):
             where = f" where {read_cards(replaced)} stood" if replaced else " in an empty area" * empty_area
             return f"debut {_pick(pick)}{where}{', waited' * waited}"
-        case t.Reposition(pick, to, areas):
-            where = f"an area with {read_cards(to)}" if to else "another area"
+        case t.Reposition(pick, to, areas, facing):
+            where = (
+                f"an area with {read_cards(to)}"
+                if to
+                else f"the area facing {read_cards(facing)}"
+                if facing
+                else "another area"
+            )
             return f"move {_pick(pick)} to {where}" + f" ({_areas(areas)})" * (areas != ALL_AREAS)
         case t.Grant(pick, ability, for_turn):
             return f"give {_pick(pick)} the ability “{read_ability(ability)}”{_UNTIL * for_turn}"
@@ -370,8 +393,14 @@ def _effect(effect: t.Effect) -> str:
             return f"negate the {words(event)} abilities of {_pick(pick)}{_UNTIL * for_turn}"
         case t.Invoke(cards, event):
             return f"play one {words(event)} ability of {read_cards(cards)}"
-        case t.YellAgain():
-            return "yell again"
+        case t.Yell(count):
+            return "yell again" if count is None else f"yell {_number(count)} more"
+        case t.ChooseNumber():
+            return "choose a number"
+        case t.CopyAbilities(pick, cards, event, for_turn):
+            return (
+                f"give {_pick(pick)} the {words(event)} abilities of {read_cards(cards)}{_UNTIL * for_turn}"
+            )
         case t.LoseSurplus():
             return "lose all surplus hearts"
         case t.ChoosePlayer():
@@ -417,8 +446,10 @@ def _effect(effect: t.Effect) -> str:
             return f"optionally {_block(effects)}"
         case t.As(who, effects):
             return f"{'each player' if who == Who.BOTH else 'the opponent'} has to {_block(effects)}"
-        case t.Innate(stat):
-            return _INNATE.get(stat, f"this card has {words(stat)}")
+        case t.Innate(stat, except_for):
+            return _INNATE.get(stat, f"this card has {words(stat)}") + f", except with {except_for}" * bool(
+                except_for
+            )
         case t.CountsAs(units):
             return f"this card counts as {', '.join(units)} in every zone"
     raise AssertionError(effect)

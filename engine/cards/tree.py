@@ -144,6 +144,30 @@ class Except(Node):
     cards: Cards
 
 
+class Under(Node):
+    """The cards under these members."""
+
+    members: Cards
+
+
+class Facing(Node):
+    """The opposing members across from these (4.5.7)."""
+
+    members: Cards
+
+
+class MoversOf(Node):
+    """The cards whose effects have moved these members of the same player this turn."""
+
+    members: Cards
+
+
+class OfChosenColour(Node):
+    """With a heart, or a required heart, of the colour last chosen."""
+
+    stat: Stat
+
+
 class ChosenKind(Node):
     """Whatever `ChooseKind` settled on."""
 
@@ -169,7 +193,7 @@ class SumAtMost(Node):
 
 
 Filter: TypeAlias = (
-    In | InArea | OnStage | This | Those | Tagged | Named | Has | HasAbility | Shares | AnyOf | Except | ChosenKind
+    In | InArea | OnStage | This | Those | Tagged | Named | Has | HasAbility | Shares | AnyOf | Except | ChosenKind | Under | Facing | MoversOf | OfChosenColour
     | Different | Alike | SumAtMost
 )  # fmt: skip
 Cards: TypeAlias = tuple[Filter, ...]
@@ -187,7 +211,7 @@ def locates(part: object) -> bool:
         return all(any(map(locates, option)) for option in part.options)
     if isinstance(part, In):
         return part.zone < Zone.WAITED or part.zone >= Zone.PLAYER
-    return isinstance(part, This | Those) or hasattr(part, "register")
+    return isinstance(part, This | Those | Under | Facing | MoversOf) or hasattr(part, "register")
 
 
 # Numbers
@@ -219,7 +243,7 @@ class GroupCount(Node):
 
 
 class Paid(Node):
-    """How much energy the player chose to pay, activate or return."""
+    """The amount that the last effect settled: energy paid or returned, a number chosen, hearts lost."""
 
 
 class ColourCount(Node):
@@ -265,6 +289,10 @@ class Did(Node):
     """The previous instruction was carried out in full."""
 
 
+class FirstCopy(Node):
+    """Of the copies of this card that are where it is, it is the one that counts."""
+
+
 class And(Node):
     conditions: tuple[Condition, ...]
 
@@ -277,7 +305,7 @@ class Not(Node):
     condition: Condition
 
 
-Condition: TypeAlias = Comparison | Every | Did | And | Or | Not
+Condition: TypeAlias = Comparison | Every | Did | FirstCopy | And | Or | Not
 
 
 def exists(cards: Cards) -> Comparison:
@@ -304,6 +332,7 @@ class Place(Enum):
     DECK_BOTTOM_SHUFFLED = auto()
     SUCCESS = auto()
     LIVE_ZONE = auto()
+    UNDER_THIS = auto()
 
 
 class Draw(Node):
@@ -371,6 +400,7 @@ class Reposition(Node):
     pick: Pick
     to_area_of: Cards | None = None
     areas: int = ALL_AREAS
+    facing: Cards | None = None
 
 
 class Rearrange(Node):
@@ -395,6 +425,15 @@ class Change(Node):
     for_turn: bool = False
 
 
+class CopyAbilities(Node):
+    """Give the printed abilities of other cards, for one event."""
+
+    pick: Pick
+    cards: Cards
+    event: Event
+    for_turn: bool = False
+
+
 class Grant(Node):
     """Give an ability. Given to the player, it is a delayed trigger."""
 
@@ -414,8 +453,14 @@ class Invoke(Node):
     event: Event
 
 
-class YellAgain(Node):
-    pass
+class Yell(Node):
+    """Yell so many more cards, or with no count, all over again."""
+
+    count: Number | None = None
+
+
+class ChooseNumber(Node):
+    """Settles what `Paid` is."""
 
 
 class LoseSurplus(Node):
@@ -510,6 +555,8 @@ class Innate(Node):
     """A property that the card has wherever it is."""
 
     stat: Stat
+    except_for: str | None = None
+    """The group or unit that may baton touch with it all the same."""
 
 
 class CountsAs(Node):
@@ -520,7 +567,7 @@ Effect: TypeAlias = (
     Draw | Mill | Look | RevealTop | RevealUntil | Choose | Reveal | Move | Orient | Debut | Reposition
     | Rearrange | Change | RecolourHearts | RecolourYell | Pay | ActivateEnergy | AddEnergy | TuckEnergy
     | ChooseColour | ChooseKind | Modes | If | May | As | Innate | CountsAs | RevealBlind | Grant
-    | Negate | Invoke | YellAgain | LoseSurplus | ReturnEnergy | UntuckEnergy | ChoosePlayer | Repeat
+    | Negate | Invoke | Yell | CopyAbilities | ChooseNumber | LoseSurplus | ReturnEnergy | UntuckEnergy | ChoosePlayer | Repeat
 )  # fmt: skip
 Effects: TypeAlias = tuple[Effect, ...]
 

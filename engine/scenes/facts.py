@@ -23,6 +23,7 @@ _ZONES = {
     "lives": [Zone.LIVE, Zone.FACE_DOWN],
     "yell": [Zone.YELL],
     "stage": [Zone.STAGE],
+    "under_members": [Zone.UNDER_MEMBER],
 }
 _ENERGY = {"energy": Energy.ACTIVE, "waited_energy": Energy.WAITED, "energy_deck": Energy.DECK}
 _STATS = {stat.name.lower(): stat for stat in (Stat.BLADES, Stat.COST, Stat.SCORE, Stat.ENERGY_UNDER)}

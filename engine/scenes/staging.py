@@ -19,6 +19,7 @@ _ZONES = {
     "success": Zone.SUCCESS,
     "lives": Zone.FACE_DOWN,
     **dict.fromkeys(AREA_WORDS, Zone.STAGE),
+    **{f"{area}.under": Zone.UNDER_MEMBER for area in AREA_WORDS},
 }
 _MARKS = {"waited": Zone.WAITED, "entered": Zone.ENTERED, "moved": Zone.MOVED}
 _NUMBERS = ("energy", "waited_energy", "energy_deck", "deck_size", *(f"{a}.energy_under" for a in AREA_WORDS))
@@ -63,6 +64,8 @@ class Side:
         player["zones"][:ZONES] = 0
         for key, zone_slots in {**placed, "deck": deck}.items():
             player["zones"][_ZONES[key]] |= sum(1 << slot for slot in zone_slots)
+            if _ZONES[key] == Zone.UNDER_MEMBER:
+                player["last_area"][zone_slots] = AREA_WORDS[key.removesuffix(".under")]
             if key in AREA_WORDS and zone_slots:
                 self._seat_member(player, key, zone_slots[0])
         numbers = Counter({"energy": 8} | self.numbers)

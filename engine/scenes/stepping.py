@@ -4,7 +4,7 @@ from enum import IntEnum
 
 from penlight.engine.cards.bytecode import Prompt
 from penlight.engine.games.contract import Status, reset
-from penlight.engine.games.loveca.abilities import update_constants
+from penlight.engine.games.loveca.continuous import update_constants
 from penlight.engine.games.loveca.stage import debut
 from penlight.engine.games.loveca.state import Step
 from penlight.engine.games.loveca.turn import answer, proceed

@@ -59,7 +59,7 @@ class Arguments:
         require(not self._given, f"a verb cannot take its {' and '.join(self._given)}")
 
 
-def verb(meaning: Callable[[Arguments], Effect]) -> Callable[[Arguments], Effect]:
+def verb(meaning: Callable[[Arguments], Effect]) -> Callable[..., tuple[Any, ...]]:
     """Register the reader of a verb. Arguments joined by か or と give it one effect for each."""
 
     def effect_of(pairs: Argument) -> Effect:
@@ -80,7 +80,7 @@ def verb(meaning: Callable[[Arguments], Effect]) -> Callable[[Arguments], Effect
         return (*floating, *([t.Modes(tuple((effect,) for effect in effects))] if either else effects))
 
     READERS[meaning.__name__] = read
-    return meaning
+    return read
 
 
 def _with_shared(own: Argument, shared: Argument) -> Argument:
@@ -117,7 +117,19 @@ def together_reversed(amount: HowMany, thing: Argument) -> Argument:
 
 @reader
 def two_objects(first: Argument, word: str, second: Argument) -> Argument:
+    where = nouns.location(dict(first).get("object", ()))
+    if "object" in dict(second) and not nouns.location(
+        dict(second)["object"]
+    ):  # A place named first holds for both.
+        second = tuple(
+            (role, nouns.cards(where, value) if role == "object" else value) for role, value in second
+        )
     return ((word, (first, second)),)
+
+
+@reader
+def each_of_two(first: Cards, second: Cards) -> Argument:
+    return two_objects(direct_object(first), "と", direct_object(second))
 
 
 @reader
@@ -178,6 +190,11 @@ def under(member: Cards) -> Argument:
 @reader
 def to_area_of(cards: Cards) -> Argument:
     return (("area", cards),)
+
+
+@reader
+def to_facing_area(members: Cards) -> Argument:
+    return (("facing", members),)
 
 
 @reader

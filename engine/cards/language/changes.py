@@ -8,7 +8,7 @@ from penlight.engine.cards import tree as t
 from penlight.engine.cards.bytecode import Calc, Event, Layer, Stat, Who, Zone
 from penlight.engine.cards.language import nouns
 from penlight.engine.cards.language.nouns import SIX_COLOURS, colour_of, zone_of
-from penlight.engine.cards.language.numbers import times
+from penlight.engine.cards.language.numbers import HowMany, times
 from penlight.engine.cards.language.rules import means, reader, require
 from penlight.engine.cards.language.verbs import TOPIC
 from penlight.engine.cards.printed import Colour
@@ -52,10 +52,31 @@ def hearts_like(cards: Cards) -> tuple[Amount, ...]:
 
 
 @reader
-def gains(amounts: tuple[Amount, ...], number: str | None) -> Effect:
-    return Change(
-        Pick(TOPIC), tuple(replace(each, value=times(each.value, int(number or 1))) for each in amounts)
-    )
+def gains(amounts: tuple[Amount, ...], number: str | Number | None) -> Effect:
+    factor = int(number) if isinstance(number, str) else number or 1
+    return Change(Pick(TOPIC), tuple(replace(each, value=times(each.value, factor)) for each in amounts))
+
+
+@reader
+def loses(amounts: tuple[Amount, ...]) -> Effect:
+    return gains(amounts, -1)
+
+
+@reader
+def gains_so_many(amount: HowMany, amounts: tuple[Amount, ...]) -> Effect:
+    if amount.count is None or amount.up_to:
+        raise t.Unsupported("expected a number")
+    return gains(amounts, amount.count)
+
+
+@reader
+def gains_abilities_of(cards: Cards, trigger: str) -> Effect:
+    return t.CopyAbilities(Pick(TOPIC), cards, nouns.event_of(trigger))
+
+
+@reader
+def baton_touch_only_with(tag: str) -> Effect:
+    return t.Innate(Stat.NO_BATON_TOUCH, except_for=tag[1:-1])
 
 
 @reader
@@ -140,8 +161,13 @@ def need(pick: Pick | None) -> Pick:
 
 @reader
 def change_need(pick: Pick, *rest: Any) -> tuple[Any, ...]:
-    *floating, colours, verb = rest
-    amounts = (Amount(Stat.NEED, count * _sign(verb), colour) for colour, count in Counter(colours).items())
+    floating = [part for part in rest if not isinstance(part, tuple | str)]
+    lists, verbs = rest[len(floating) :: 2], rest[len(floating) + 1 :: 2]
+    amounts = (
+        Amount(Stat.NEED, count * _sign(verb), colour)
+        for colours, verb in zip(lists, verbs, strict=True)
+        for colour, count in Counter(colours).items()
+    )
     return (*floating, Change(pick, tuple(amounts)))
 
 

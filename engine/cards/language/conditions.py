@@ -17,7 +17,7 @@ Hearts = tuple[Cards, Stat]
 _LASTS_A_TURN = (
     *(Zone.YELL, Zone.MOVED, Zone.ENTERED, Zone.DISCARDED_FROM_LIVE_ZONE),
     *(Zone.ACTIVATED_ENERGY, Zone.ACTIVATED_MEMBERS),
-    *(Quantity.SURPLUS_HEARTS, Quantity.REFRESHED, Quantity.DEBUTS),
+    *(Quantity.SURPLUS_HEARTS, Quantity.REFRESHED, Quantity.DEBUTS, Quantity.SUCCEEDED),
 )
 
 means(did=t.Did(), woken_energy=Zone.ACTIVATED_ENERGY, woken_members=Zone.ACTIVATED_MEMBERS)
@@ -46,7 +46,10 @@ def any_condition(*tests: Condition) -> Condition:
 @reader
 def this_turn_test(test: Condition) -> Condition:
     """このターン adds nothing to a fact that is forgotten at the end of the turn anyway."""
-    require(any(node is fact for node in t.walk(test) for fact in _LASTS_A_TURN), "no such history is kept")
+    lasts_a_turn = (
+        node is fact or isinstance(node, t.MoversOf) for node in t.walk(test) for fact in _LASTS_A_TURN
+    )
+    require(any(lasts_a_turn), "no such history is kept")
     return test
 
 
@@ -69,13 +72,20 @@ def there_are(place: Cards | None, cards: Cards, bound: Bound | None) -> Conditi
 
 
 @reader
+def there_are_in_all(place: Cards | None, cards: Cards, bound: Bound) -> Condition:
+    return there_are(
+        place, t.rewrite(cards, lambda n: t.AnyOf(n.options) if isinstance(n, nouns.AllOf) else n), bound
+    )
+
+
+@reader
 def there_are_none(place: Cards | None, cards: Cards) -> Condition:
     return there_are(place, cards, (Compare.EQUAL, 0))
 
 
 @reader
 def there_are_among(others: Cards, cards: Cards, bound: Bound | None) -> Condition:
-    require(t.LIVE_CARD in others and nouns.location(others), "not a place")
+    require(any(isinstance(part, t.In) and part.zone == Zone.LIVE for part in others), "not a place")
     return there_are(others, cards, bound)
 
 
@@ -245,6 +255,17 @@ def single_against(single: Single, other: Cards, adjective: str) -> Condition:
 
 
 @reader
+def single_against_single(single: Single, other: Single, adjective: str) -> Condition:
+    require(single.measure == other.measure, "two different things are compared")
+    return single_against(single, other.cards, adjective)
+
+
+@reader
+def hearts_in_all(cards: Cards, bound: Bound) -> Condition:
+    return Comparison(numbers.total_hearts(cards), *bound)
+
+
+@reader
 def singles_are_level(single: Single) -> Condition:
     most, least = (extreme(single.measure, single.cards) for extreme in (t.Most, t.Least))
     return t.And(
@@ -308,9 +329,13 @@ def has_no_surplus(player: Who) -> Condition:
 
 
 @reader
+def has_succeeded(player: Who) -> Condition:
+    return Comparison(t.Read(player, Quantity.SUCCEEDED), *AT_LEAST_ONE)
+
+
+@reader
 def succeeded_exactly(player: Who) -> Condition:
-    """It is asked in the judgement, when only Lives that succeeded are left."""
-    return t.And((exists(nouns.performing(player)), has_no_surplus(player)))
+    return t.And((has_succeeded(player), has_no_surplus(player)))
 
 
 # What has happened
@@ -334,6 +359,20 @@ def replaced_by(newcomer: Cards) -> Condition:
 @reader
 def has_moved(cards: Cards) -> Condition:
     return some_card_has(cards, marked(Zone.MOVED))
+
+
+@reader
+def was_moved_by(owner: Who, tags: Cards, members: Cards) -> Condition:
+    require(owner == Who.MASTER, "no such history is kept")
+    return exists(nouns.cards((t.MoversOf(members),), tags))
+
+
+@reader
+def came_from(zone: Zone, other_than: str | None) -> Condition:
+    marks = {Zone.HAND: Zone.CAME_FROM_HAND, Zone.WAITING_ROOM: Zone.CAME_FROM_WAITING_ROOM}
+    require(zone in marks, "no such history is kept")
+    came = nouns.other_than(marked(marks[zone])) if other_than else marked(marks[zone])
+    return some_card_has((*t.THIS, t.In(Who.MASTER, Zone.STAGE)), came)
 
 
 @reader
@@ -393,6 +432,11 @@ def did_to(cards: Cards, bound: Bound | None, role: Role) -> Condition:
 @reader
 def did_to_so_many(bound: Bound, cards: Cards, role: Role) -> Condition:
     return did_to(cards, bound, role)
+
+
+@reader
+def has_lost(_player: Who, bound: Bound) -> Condition:
+    return t.And((t.Did(), Comparison(t.Paid(), *bound)))
 
 
 @reader

@@ -14,7 +14,7 @@ from penlight.engine.cards.language.numbers import times
 from penlight.engine.cards.language.parts import ForEach, Later, Provided, Subject, Word, beside
 from penlight.engine.cards.language.references import References
 from penlight.engine.cards.language.rules import require
-from penlight.engine.cards.language.verbs import TOPIC
+from penlight.engine.cards.language.verbs import TOPIC, LoseThose
 from penlight.engine.cards.tree import Condition, Effect, Effects, Number, Pick
 
 _THIS = Pick(t.THIS)
@@ -55,6 +55,7 @@ class Discourse:
         return _frozen(self._effects)
 
     def add(self, parts: tuple[Any, ...]) -> None:
+        parts = _with_whole_option(parts)
         inherits = Word.INSTEAD in parts or Word.MOREOVER in parts
         self._scope = _Scope(for_turn=self._scope.for_turn and inherits)
         for index, part in enumerate(parts):
@@ -81,7 +82,7 @@ class Discourse:
                 scope.for_turn = True
                 scope.unused.add("a duration")
             case ForEach(number):
-                scope.factor = self._references.resolved(number)
+                scope.factor = self._references.count(number)
                 scope.unused.add("a count")
             case Subject(Who() as who):
                 require(who not in (Who.EITHER, Who.CHOSEN), "who acts?")
@@ -126,7 +127,8 @@ class Discourse:
 
     def _act(self, effect: Effect) -> None:
         scope, last = self._scope, self._references.last_number
-        if isinstance(effect, t.LoseSurplus):
+        if isinstance(effect, LoseThose):
+            effect = t.LoseSurplus()
             require(isinstance(last, t.Read) and last.quantity == Quantity.SURPLUS_HEARTS, "lose what?")
         has_topic = Pick(TOPIC) in t.walk(effect) or (
             isinstance(effect, t.Innate) and scope.topics == (_THIS,)
@@ -154,15 +156,26 @@ class Discourse:
                 )
         if getattr(effect, "pick", None) == Pick(TOPIC):
             effect = replace(effect, pick=topic)  # type: ignore[call-arg]
-        if isinstance(effect, t.Change | t.Grant | t.Negate) and scope.for_turn:
+        if isinstance(effect, t.Change | t.Grant | t.CopyAbilities | t.Negate) and scope.for_turn:
             effect = replace(effect, for_turn=True)
-        if isinstance(effect, t.Change | t.Grant | t.Negate | t.RecolourHearts | t.RecolourYell):
+        recolours = isinstance(effect, t.RecolourHearts | t.RecolourYell)
+        require(scope.for_turn or not recolours, "a recolouring needs a duration")
+        if recolours or hasattr(effect, "for_turn") or isinstance(effect, t.LoseSurplus):
             scope.unused.discard("a duration")
-            require(scope.for_turn or hasattr(effect, "for_turn"), "a recolouring needs a duration")
         if scope.factor == 1:
             return effect
         scope.unused.discard("a count")
         return _scaled(effect, scope.factor)
+
+
+def _with_whole_option(parts: tuple[Any, ...]) -> tuple[Any, ...]:
+    """In "choose a card, and you may put it there", the choosing is part of the option."""
+    match parts[-2:]:
+        case ((t.Choose(pick) | t.Reveal(pick)) as first, t.May((t.Move() as move,))) if move.pick == Pick(
+            THOSE
+        ):
+            return (*parts[:-2], t.May((replace(move, pick=pick, reveal=isinstance(first, t.Reveal)),)))
+    return parts
 
 
 def _scaled(effect: Effect, factor: Number) -> Effect:
@@ -172,6 +185,8 @@ def _scaled(effect: Effect, factor: Number) -> Effect:
         )
     if isinstance(effect, t.Draw | t.Look | t.Mill | t.RevealTop | t.ActivateEnergy | t.AddEnergy):
         return replace(effect, count=times(effect.count, factor))
+    if isinstance(effect, t.Yell) and effect.count:
+        return t.Yell(times(effect.count, factor))
     raise t.Unsupported("cannot do this once for each")
 
 

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from penlight.engine.cards import tree as t
-from penlight.engine.cards.bytecode import Compare, Event, Quantity, Who, Zone
+from penlight.engine.cards.bytecode import Area, Compare, Event, Quantity, Who, Zone
 from penlight.engine.cards.language import conditions, nouns
 from penlight.engine.cards.language.nouns import AT_LEAST_ONE, marked, zone_of
 from penlight.engine.cards.language.rules import means, reader, require
@@ -35,8 +35,18 @@ def _is_players(owner: Who) -> Condition:
     return concerns(zone_of(owner, Zone.PLAYER))
 
 
-def _owned_by(owner: Who) -> Cards:
-    return nouns.any_of([zone_of(owner, Zone.MEMBERS), zone_of(owner, Zone.LIVES)])
+def _came_from(origin: int) -> Condition:
+    return t.Comparison(t.Read(Who.MASTER, Quantity.ORIGIN), Compare.EQUAL, int(origin))
+
+
+def _as_they_stood(members: Cards) -> Condition | None:
+    """Test members by the area that they were in before the event (Q255, Q263)."""
+    places = [part for part in members if isinstance(part, t.In) and part.zone == Zone.STAGE]
+    require(places, "whose members?")
+    areas = [part for part in members if isinstance(part, t.InArea)]
+    origins = [t.Or(tuple(_came_from(area) for area in Area if part.areas >> area & 1)) for part in areas]
+    rest = tuple(part for part in members if part not in [*places, *areas])
+    return all_of(*origins, concerns(zone_of(places[0].who, Zone.MEMBERS), rest))
 
 
 OPPOSING_LIVE_START = When((Event.ANY_LIVE_START,), _is_players(Who.OPPONENT))
@@ -45,6 +55,7 @@ means(
 )
 means(
     yell=When((Event.YELL,), exists(zone_of(Who.MASTER, Zone.YELL))),
+    live_succeeds=When((Event.ANY_LIVE_SUCCESS,), _is_players(Who.MASTER)),
     is_recovered=When((Event.ANY_RECOVERED,), concerns(t.THIS), Zone.HAND),
     is_placed_face_up=When((Event.ANY_PLACED_FACE_UP,), concerns(t.THIS)),
 )
@@ -111,12 +122,24 @@ def energy_is_placed(owner: Who) -> When:
 
 
 @reader
-def cards_are_discarded(owner: Who) -> When:
-    return When((Event.ANY_DISCARDED,), concerns(_owned_by(owner)))
+def cards_are_discarded(owner: Who, zone: Zone | None = None) -> When:
+    return When(
+        (Event.ANY_DISCARDED,),
+        all_of(None if zone is None else _came_from(zone), concerns(nouns.owned_by(owner))),
+    )
 
 
 @reader
-def ability_resolves(owner: Who, members: Cards, trigger: str) -> When:
-    """The engine announces it for members that were on the stage when it was played (Q255)."""
+def member_moves(members: Cards, to: Area | None = None) -> When:
+    require(t.This() not in members or to is not None, "this member's own move is an event of its own")
+    arrival = None if to is None else concerns((t.InArea(1 << to),))
+    return When(
+        (Event.ANY_MOVED,),
+        all_of(arrival, concerns(members) if members == t.THIS else _as_they_stood(members)),
+    )
+
+
+@reader
+def ability_resolves(members: Cards, trigger: str) -> When:
     require(nouns.event_of(trigger) in _RESOLVED, "no such event is announced")
-    return When((_RESOLVED[nouns.event_of(trigger)],), concerns(zone_of(owner, Zone.MEMBERS), members))
+    return When((_RESOLVED[nouns.event_of(trigger)],), _as_they_stood(members))

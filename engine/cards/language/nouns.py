@@ -1,17 +1,18 @@
 """Readers of players, places and noun phrases. Each phrase about cards means a tuple of filters."""
 
+from dataclasses import replace
 from itertools import chain
 from typing import Any, get_args
 
 from penlight.engine.cards import tree as t
-from penlight.engine.cards.bytecode import Area, Compare, Event, Layer, Stat, Trait, Who, Zone
+from penlight.engine.cards.bytecode import Area, Calc, Compare, Event, Layer, Stat, Trait, Who, Zone
 from penlight.engine.cards.language.rules import READERS, as_is, means, reader, require
 from penlight.engine.cards.printed import Colour
 from penlight.engine.cards.tree import THIS, Cards, Measure, Role
 
 Bound = tuple[Compare, int]
 AT_LEAST_ONE = (Compare.AT_LEAST, 1)
-LIMITS = {"以上": Compare.AT_LEAST, "以下": Compare.AT_MOST, None: Compare.EQUAL}
+LIMITS = {"以上": Compare.AT_LEAST, "以下": Compare.AT_MOST, "未満": Compare.LESS, None: Compare.EQUAL}
 SIX_COLOURS = tuple(Colour)[Colour.PINK : Colour.ALL]
 THOSE: Cards = (t.Those(),)
 
@@ -60,6 +61,11 @@ means(other=(t.Except(THIS),), no_filter=())
 means(discarded=Role.DISCARDED, revealed=Role.REVEALED, chosen=Role.CHOSEN, put_somewhere=Role.PUT)
 means(taken=Role.TAKEN, drawn=Role.DRAWN, waited=Role.WAITED, activated=Role.ACTIVATED, debuted=Role.DEBUTED)
 means(cost=Measure(Stat.COST), score=Measure(Stat.SCORE), need_total=Measure(Stat.NEED))
+means(
+    original_cost=Measure(Stat.COST, layer=Layer.ORIGINAL),
+    original_score=Measure(Stat.SCORE, layer=Layer.ORIGINAL),
+)
+means(with_that_colour=(t.OfChosenColour(Stat.HEARTS),), needing_that_colour=(t.OfChosenColour(Stat.NEED),))
 means(original_blades=Measure(Stat.BLADES, layer=Layer.ORIGINAL))
 means(baton_touched=Zone.BATON_TOUCHED, entered=Zone.ENTERED, moved=Zone.MOVED)
 means(
@@ -130,6 +136,16 @@ def areas_of(owner: Who | None, *areas: Area) -> Cards:
 
 
 @reader
+def under_members(members: Cards) -> Cards:
+    return (t.Under(members),)
+
+
+@reader
+def facing(members: Cards) -> Cards:
+    return (t.Facing(members),)
+
+
+@reader
 def among(cards: Cards) -> Cards:
     require(location(cards) or any(isinstance(node, t.Named) for node in t.walk(cards)), "among which cards?")
     return (t.Those(Role.PILE),) if cards == THOSE else cards
@@ -143,6 +159,20 @@ def yelled(owner: Who, *filters: Cards) -> Cards:
 @reader
 def performing(owner: Who) -> Cards:
     return zone_of(owner, Zone.LIVE)  # Q38
+
+
+def owned_by(owner: Who) -> Cards:
+    return () if owner == Who.BOTH else any_of([zone_of(owner, Zone.MEMBERS), zone_of(owner, Zone.LIVES)])
+
+
+@reader
+def owned(owner: Who, *filters: Cards) -> Cards:
+    """自分のメンバー are on one's stage, and 自分のライブカード in one's Live zone, unless more is said."""
+    described = cards(*filters)
+    require(not any(node is Who.ACTOR for node in t.walk(described)), "the owner is that of the next place")
+    require(owner != Who.BOTH or not described, "both players' what?")
+    kind = Zone.LIVES if t.LIVE_CARD in described else Zone.MEMBERS if t.OnStage() in described else None
+    return cards(described, zone_of(owner, kind) if kind else owned_by(owner))
 
 
 @reader
@@ -249,6 +279,11 @@ def sharing(other: Cards, trait: Trait) -> Cards:
 
 
 @reader
+def not_sharing(other: Cards, trait: Trait) -> Cards:
+    return other_than(sharing(other, trait))
+
+
+@reader
 def of_another_group(others: Cards) -> Cards:
     require(location(others), "another group than whose?")
     return (t.Shares(Trait.OTHER_GROUP, others),)
@@ -297,6 +332,29 @@ def having(measure: Measure, test: Compare, value: t.Number) -> Cards:
 @reader
 def measured(measure: Measure, bound: Bound) -> Cards:
     return having(measure, *bound)
+
+
+@reader
+def measured_between(measure: Measure, least: str, most: str) -> Cards:
+    return cards(measured(measure, bound(least, "以上")), measured(measure, bound(most, "以下")))
+
+
+@reader
+def measured_from(measure: Measure, value: t.Number, margin: str | None, adjective: str) -> Cards:
+    if margin is None:
+        return having(measure, direction(adjective), value)
+    test, calc = (
+        (Compare.AT_LEAST, Calc.PLUS)
+        if direction(adjective) == Compare.MORE
+        else (Compare.AT_MOST, Calc.MINUS)
+    )
+    return having(measure, test, t.Calculate(value, calc, int(margin)))
+
+
+@reader
+def changed_from_original(original: Measure, adjective: str, measure: Measure) -> Cards:
+    require(original == measure and measure.layer == Layer.CURRENT, "two different things are compared")
+    return having(replace(measure, layer=Layer.GAINED), direction(adjective), 0)
 
 
 @reader
@@ -351,6 +409,16 @@ def colours(*icons: str) -> tuple[Colour, ...]:
 def with_icons(icons: tuple[str, ...], bound: Bound | None) -> Cards:
     measures = (Measure(Stat.BLADES) if i == "<blade>" else Measure(Stat.HEARTS, colour_of(i)) for i in icons)
     return any_of([(t.Has(measure, *(bound or AT_LEAST_ONE)),) for measure in measures])
+
+
+@reader
+def with_all_icons(*hearts: str) -> Cards:
+    return cards(*(with_icons((heart,), None) for heart in hearts))
+
+
+@reader
+def with_hearts(bound: Bound) -> Cards:
+    return measured(Measure(Stat.HEARTS), bound)
 
 
 @reader

@@ -14,6 +14,10 @@ class Same(t.Node):
     """Stands for the subject of the previous condition, which the text leaves out."""
 
 
+class Gap(t.Node):
+    """Stands for the difference between the two sides of the previous comparison."""
+
+
 class Single(t.Node):
     """A number on one card, such as "that member's cost"."""
 
@@ -28,6 +32,7 @@ class HowMany(t.Node):
 
 SAME: Any = Same()
 READERS.update(count=t.Count, group_count=t.GroupCount, single=Single)
+means(that_many=t.Count(THOSE), that_difference=Gap())
 means(same_number=SAME, any_number=HowMany(up_to=True), all_of_them=HowMany())
 
 
@@ -123,6 +128,11 @@ def per(counted: Cards | Number, unit: str | None) -> Number:
     number = t.Count(counted) if isinstance(counted, tuple) else counted
     require(int(unit or 1) > 0, "for each 0 means nothing")
     return number if int(unit or 1) == 1 else t.Calculate(number, Calc.DIVIDED_BY, int(unit or 1))
+
+
+@reader
+def per_value(single: Single, unit: str) -> Number:
+    return per(value_of(single), unit)
 
 
 @reader

@@ -6,12 +6,14 @@ from itertools import pairwise
 from typing import Any
 
 from penlight.engine.cards import tree as t
-from penlight.engine.cards.bytecode import Who
+from penlight.engine.cards.bytecode import Stat, Who
 from penlight.engine.cards.language import nouns
+from penlight.engine.cards.language.arguments import Argument
+from penlight.engine.cards.language.changes import icons
 from penlight.engine.cards.language.events import OPPOSING_LIVE_START, When
 from penlight.engine.cards.language.numbers import times
 from penlight.engine.cards.language.rules import READERS, means, reader, require
-from penlight.engine.cards.language.verbs import pay
+from penlight.engine.cards.language.verbs import pay, put
 from penlight.engine.cards.tree import Condition, Effect, Number, Pick
 
 
@@ -59,7 +61,12 @@ class Discount(Rider):
 
 class AtMost(Rider):
     limit: int
-    icon: str
+    of: t.Amount | type
+    """One kind of amount, the cards yelled, or the cards counted."""
+
+
+class DoesNotStack(Rider):
+    pass
 
 
 class NotBelowZero(Rider):
@@ -71,7 +78,12 @@ class RepeatUpTo(Rider):
 
 
 READERS.update(
-    provided=Provided, only_if=OnlyIf, for_each=ForEach, player_topic=Subject, not_below_zero=NotBelowZero
+    provided=Provided,
+    only_if=OnlyIf,
+    for_each=ForEach,
+    player_topic=Subject,
+    not_below_zero=NotBelowZero,
+    does_not_stack=DoesNotStack,
 )
 means(then=Word.THEN, moreover=Word.MOREOVER, instead=Word.INSTEAD, otherwise=Word.OTHERWISE)
 means(
@@ -115,11 +127,8 @@ def card_topic(first: Pick, second: Pick | None = None) -> Subject:
 
 def beside(earlier: Pick, pick: Pick) -> Pick:
     """A second subject with no place of its own has that of the first."""
-    return (
-        pick
-        if nouns.location(pick.cards)
-        else replace(pick, cards=nouns.cards(nouns.location(earlier.cards), pick.cards))
-    )
+    where = tuple(part for part in nouns.location(earlier.cards) if not isinstance(part, t.This | t.Those))
+    return pick if nouns.location(pick.cards) else replace(pick, cards=nouns.cards(where, pick.cards))
 
 
 @reader
@@ -140,6 +149,11 @@ def unless_paid(icons: str) -> tuple[Any, ...]:
 
 
 @reader
+def unless_put(*arguments: Argument) -> tuple[Any, ...]:
+    return *may(put(*arguments)), Provided(t.Not(t.Did()))
+
+
+@reader
 def energy_discount(per: Number, icons: str) -> Rider:
     return Discount(t.Pay, times(icons.count("<E>"), per))
 
@@ -151,7 +165,17 @@ def discard_discount(per: Number, number: str) -> Rider:
 
 @reader
 def at_most(icon: str, number: str) -> Rider:
-    return AtMost(int(number), icon)
+    return AtMost(int(number), icons(icon)[0] if icon.startswith("<") else t.Amount(Stat.TOTAL_SCORE, 1))
+
+
+@reader
+def yells_at_most(number: str) -> Rider:
+    return AtMost(int(number), t.Yell)
+
+
+@reader
+def counts_at_most(number: str) -> Rider:
+    return AtMost(int(number), t.Count)
 
 
 @reader

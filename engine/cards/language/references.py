@@ -7,10 +7,10 @@ from dataclasses import replace
 from typing import Any
 
 from penlight.engine.cards import tree as t
-from penlight.engine.cards.bytecode import Compare, Who, Zone
+from penlight.engine.cards.bytecode import Calc, Compare, Who, Zone
 from penlight.engine.cards.language import nouns
 from penlight.engine.cards.language.nouns import AllOf
-from penlight.engine.cards.language.numbers import SAME
+from penlight.engine.cards.language.numbers import SAME, Gap
 from penlight.engine.cards.language.rules import require
 from penlight.engine.cards.tree import Cards, Condition
 
@@ -24,6 +24,8 @@ class References:
         self._antecedent: Cards | None = None
         """The cards that the last condition spoke of, until an action singles out others."""
         self._has_pile = False
+        self._counted: Cards = ()
+        self._last_comparison: t.Comparison | None = None
 
     def condition(self, condition: Condition) -> Condition:
         """Complete a condition, clause by clause."""
@@ -43,6 +45,8 @@ class References:
         pointers = {t.Those()} if self._has_pile else _POINTERS
 
         def resolve(node: Any) -> Any:
+            if isinstance(node, Gap):
+                return self._gap()
             if node is Who.EITHER:
                 return Who.BOTH
             if isinstance(node, AllOf):
@@ -64,6 +68,24 @@ class References:
                 self._antecedent = None
         return effect
 
+    def count(self, number: t.Number) -> t.Number:
+        """Complete a "for each". Cards with no place are where those of the last one were."""
+
+        def placed(node: Any) -> Any:
+            if isinstance(node, t.Count) and t.OnStage() not in node.cards:
+                self._counted = nouns.location(node.cards) or self._counted
+                return t.Count(nouns.cards(self._counted, node.cards))
+            return node
+
+        return self.resolved(t.rewrite(number, placed))
+
+    def _gap(self) -> t.Number:
+        last = self._last_comparison
+        if last is None or last.test not in (Compare.LESS, Compare.MORE):
+            raise t.Unsupported("the difference between what?")
+        more, less = (last.left, last.right) if last.test == Compare.MORE else (last.right, last.left)
+        return t.Calculate(more, Calc.MINUS, less)
+
     def _placed(self, cards: Cards) -> Cards:
         """Cards with no place are where those of the last condition were."""
         where = tuple(
@@ -80,7 +102,7 @@ class References:
         if isinstance(condition, t.Every):
             self._last_cards = condition.cards
         elif isinstance(condition, t.Comparison):
-            self.last_number = condition.left
+            self.last_number, self._last_comparison = condition.left, condition
             if isinstance(condition.left, t.Count | t.Total):
                 cards = condition.left.cards
                 pointer = tuple(part for part in cards if isinstance(part, t.Those))

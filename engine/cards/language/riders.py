@@ -7,7 +7,6 @@ from typing import Any
 from penlight.engine.cards import tree as t
 from penlight.engine.cards.bytecode import Calc, Event, Quantity, Stat, Who, Zone
 from penlight.engine.cards.language import parts
-from penlight.engine.cards.language.changes import icons
 from penlight.engine.cards.language.events import all_of
 from penlight.engine.cards.language.rules import require
 
@@ -24,10 +23,11 @@ def amend(ability: t.Ability, rider: parts.Rider) -> t.Ability:
             )
         case parts.Discount(kind, amount):
             return replace(ability, cost=_changed(ability.cost, lambda node: _cheaper(node, kind, amount)))
-        case parts.AtMost(limit, icon):
-            return replace(
-                ability, effects=_changed(ability.effects, lambda node: _capped(node, limit, icon))
-            )
+        case parts.AtMost(limit, of):
+            return replace(ability, effects=_changed(ability.effects, lambda node: _capped(node, limit, of)))
+        case parts.DoesNotStack():
+            require(ability.events == (Event.CONSTANT,), "only constants can be kept from stacking")
+            return replace(ability, effects=(t.If(t.FirstCopy(), ability.effects),))
         case parts.RepeatUpTo(times):
             return replace(ability, effects=(t.Repeat(ability.effects, times),))
     return replace(ability, effects=_changed(ability.effects, _floored))
@@ -60,19 +60,19 @@ def _cheaper(node: Any, kind: type, amount: t.Number) -> Any:
     return node
 
 
-def _capped(node: Any, limit: int, icon: str) -> Any:
-    if not (
-        isinstance(node, t.Amount)
-        and node.colour == icons(icon)[0].colour
-        and not isinstance(node.value, int)
-    ):
-        return node
-    lessens = (
-        isinstance(node.value, t.Calculate) and isinstance(node.value.right, int) and node.value.right < 0
-    )
-    return replace(
-        node, value=t.Calculate(node.value, *((Calc.MAX, -limit) if lessens else (Calc.MIN, limit)))
-    )
+def _capped(node: Any, limit: int, of: t.Amount | type) -> Any:
+    match node:
+        case t.Count() if of is t.Count:
+            return t.Calculate(node, Calc.MIN, limit)
+        case t.Yell(count) if of is t.Yell and count:
+            return t.Yell(t.Calculate(count, Calc.MIN, limit))
+        case t.Amount(stat, value, colour) if isinstance(of, t.Amount) and not isinstance(value, int):
+            if (Stat.HEARTS if stat == Stat.NEED else stat, colour) == (of.stat, of.colour):
+                lessens = isinstance(value, t.Calculate) and isinstance(value.right, int) and value.right < 0
+                return replace(
+                    node, value=t.Calculate(value, *((Calc.MAX, -limit) if lessens else (Calc.MIN, limit)))
+                )
+    return node
 
 
 def _floored(node: Any) -> Any:

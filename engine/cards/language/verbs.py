@@ -16,6 +16,10 @@ class Topic(t.Node):
     """Stands for the cards marked with は, or for this card if there are none."""
 
 
+class LoseThose(t.LoseSurplus):
+    """It means surplus hearts only after a condition about them."""
+
+
 TOPIC: Any = (Topic(),)
 _PLACES = {
     "手札": Place.HAND,
@@ -28,7 +32,7 @@ _PLACES = {
 
 READERS.update(choose_colour=t.ChooseColour)
 means(choose_any_colour=t.ChooseColour(SIX_COLOURS), choose_player=t.ChoosePlayer(), rearrange=t.Rearrange())
-means(yell_again=t.YellAgain(), lose_surplus=t.LoseSurplus())
+means(yell_again=t.Yell(), lose_surplus=t.LoseSurplus(), lose_those=LoseThose())
 
 
 @reader
@@ -49,7 +53,9 @@ def _put_energy(given: Arguments) -> Effect:
 
 
 def _place(given: Arguments) -> Place:
-    place = _PLACES.get(given.take("destination"))
+    place = (
+        Place.UNDER_THIS if given.take("member above") == t.THIS else _PLACES.get(given.take("destination"))
+    )
     if place is None:
         raise t.Unsupported("cards go nowhere")
     require(
@@ -133,7 +139,7 @@ def activate(given: Arguments) -> Effect:
 def reposition(given: Arguments) -> Effect:
     area = given.take("area")
     occupant = area and nouns.cards(() if nouns.location(area) else nouns.zone_of(None, Zone.STAGE), area)
-    return t.Reposition(given.pick(TOPIC), occupant, given.take("areas", ALL_AREAS))
+    return t.Reposition(given.pick(TOPIC), occupant, given.take("areas", ALL_AREAS), given.take("facing"))
 
 
 @reader
@@ -174,6 +180,17 @@ def pay(icons: str, amount: HowMany | None = None) -> Effect:
 def pay_amount(amount: HowMany) -> Effect:
     require(amount != HowMany(), "how much energy?")
     return t.Pay(ALL_ENERGY if amount.count is None else amount.count, amount.up_to)
+
+
+@reader
+def yell_more(amount: HowMany) -> Effect:
+    require(amount.count is not None and not amount.up_to, "expected a number")
+    return t.Yell(amount.count)
+
+
+@reader
+def never_trigger(cards: Cards, trigger: str) -> Effect:
+    return t.Negate(Pick(cards), event_of(trigger))
 
 
 @reader

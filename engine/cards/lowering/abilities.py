@@ -101,7 +101,7 @@ def _pay_cost(code: Lowering, ability: t.Ability) -> None:
 def _layer(ability: t.Ability) -> int:
     nodes = list(t.walk(ability.effects))
     stats = {node.stat for node in nodes if isinstance(node, t.Amount)}
-    if any(isinstance(node, t.Grant) for node in nodes):
+    if any(isinstance(node, t.Grant | t.CopyAbilities | t.Negate) for node in nodes):
         return 0
     return 1 if Stat.COST in stats else 3 if stats & {Stat.SCORE, Stat.TOTAL_SCORE} else 2
 

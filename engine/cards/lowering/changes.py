@@ -6,6 +6,7 @@ from penlight.engine.cards import tree as t
 from penlight.engine.cards.bytecode import (
     COLOURS,
     FIRST_ANNOUNCED,
+    MAX_NUMBER_OPTION,
     REGISTER,
     Calc,
     Compare,
@@ -26,6 +27,8 @@ from penlight.engine.cards.lowering.queries import held, stored
 from penlight.engine.cards.printed import Colour
 from penlight.engine.cards.tree import Role, Unsupported
 
+_NEXT_PHASE = {Stat.SET_LIMIT: Expiry.SET_PHASE, Stat.STAYS_WAITED: Expiry.ACTIVE_PHASE}
+
 
 def _targets(code: Lowering, pick: t.Pick, prompt: Prompt = Prompt.BOOST) -> int:
     if not is_choice(pick):
@@ -37,7 +40,7 @@ def _targets(code: Lowering, pick: t.Pick, prompt: Prompt = Prompt.BOOST) -> int
     return targets
 
 
-def _expiry(code: Lowering, effect: t.Change | t.Grant | t.Negate) -> Expiry:
+def _expiry(code: Lowering, effect: t.Change | t.Grant | t.CopyAbilities | t.Negate) -> Expiry:
     """With no duration, an effect lasts as long as its object (9.2.1.2), and on a player, for the turn."""
     on_player = any(isinstance(part, t.In) and part.zone == Zone.PLAYER for part in effect.pick.cards)
     return (
@@ -60,9 +63,7 @@ def _change(code: Lowering, effect: t.Change) -> None:
     targets = _targets(code, effect.pick)
     for amount in amounts:
         offset = _colour(code, amount.colour) if amount.stat in (Stat.HEARTS, Stat.NEED) else 0
-        until = (
-            Expiry.SET_PHASE if amount.stat == Stat.SET_LIMIT and not code.constant else _expiry(code, effect)
-        )
+        until = Expiry.CONSTANT if code.constant else _NEXT_PHASE.get(amount.stat, _expiry(code, effect))
         with code.scope():
             code.emit(
                 Op.SET if effect.sets else Op.ADD,
@@ -77,6 +78,12 @@ def _change(code: Lowering, effect: t.Change) -> None:
 @lowers(t.Grant)
 def _grant(code: Lowering, effect: t.Grant) -> None:
     code.emit(Op.GRANT, _targets(code, effect.pick), effect.ability, _expiry(code, effect))
+
+
+@lowers(t.CopyAbilities)
+def _copy_abilities(code: Lowering, effect: t.CopyAbilities) -> None:
+    sources = code.cards(effect.cards)
+    code.emit(Op.COPY_ABILITIES, _targets(code, effect.pick), sources, _expiry(code, effect), effect.event)
 
 
 @lowers(t.Negate)
@@ -116,6 +123,9 @@ def _choose_colour(code: Lowering, effect: t.ChooseColour) -> None:
 
 @lowers(t.LoseSurplus)
 def _lose_surplus(code: Lowering, effect: t.LoseSurplus) -> None:
+    code.paid = code.numbers.lasting()
+    code.number_into(code.paid, t.Read(Who.ACTOR, Quantity.SURPLUS_HEARTS))
+    code.did = at_least(stored(code.paid), 0)
     code.emit(Op.LOSE_SURPLUS, Who.ACTOR)
 
 
@@ -126,6 +136,11 @@ def _ask_how_much(code: Lowering, most: t.Number, about: int | None = None) -> i
     code.paid = code.ask(t.Calculate(0, Calc.RANGE, most), Prompt.NUMBER, about)
     code.did = at_least(stored(code.paid), 1)
     return REGISTER + code.paid
+
+
+@lowers(t.ChooseNumber)
+def _choose_number(code: Lowering, effect: t.ChooseNumber) -> None:
+    _ask_how_much(code, MAX_NUMBER_OPTION)
 
 
 def _turn_energy(code: Lowering, effect: t.Pay | t.ActivateEnergy, source: Energy, target: Energy) -> None:

@@ -144,13 +144,17 @@ def _as(code: Lowering, effect: t.As) -> None:
 
 def _both(code: Lowering, effect: t.Effect) -> None:
     """The active player chooses first, and cards from hidden zones move only once both have (1.3.4)."""
-    picks = []
+    picks, results = [], []
     for who in (Who.ACTIVE_PLAYER, Who.OTHER_PLAYER):
         with code.acting_as(who):
             if isinstance(effect, t.Move) and effect.to in (t.Place.WAITING_ROOM, t.Place.HAND):
                 picks.append(held(code.pick(effect.pick, DESTINATIONS[effect.to][1])))
             else:
                 code.effects((effect,))
+                results.append(dict(code.mentions))
+    for role, cards in results[0].items() if results else ():
+        if cards != results[1][role]:
+            code.mentions[role] = (t.AnyOf((cards, results[1][role])),)
     if picks and isinstance(effect, t.Move):
         code.effects((replace(effect, pick=t.Pick((t.AnyOf(tuple(picks)),))),))
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 from penlight.engine.cards import tree as t
 from penlight.engine.cards.bytecode import (
     ALL_AREAS,
+    DECK_SIZE,
     REGISTER,
     Calc,
     Compare,
@@ -25,6 +26,7 @@ DESTINATIONS = {
     Place.WAITING_ROOM: (Zone.WAITING_ROOM, Prompt.DISCARD),
     Place.SUCCESS: (Zone.SUCCESS, Prompt.TO_SUCCESS),
     Place.LIVE_ZONE: (Zone.LIVE, Prompt.TO_LIVE_ZONE),
+    Place.UNDER_THIS: (Zone.UNDER_MEMBER, Prompt.TUCK),
     Place.DECK_TOP: (Zone.DECK, Prompt.TO_DECK_TOP),
     Place.DECK_BOTTOM: (Zone.DECK, Prompt.TO_DECK_BOTTOM),
     Place.DECK_BOTTOM_SHUFFLED: (Zone.DECK, Prompt.TO_DECK_BOTTOM),
@@ -94,9 +96,9 @@ def _reveal_until(code: Lowering, effect: t.RevealUntil) -> None:
     code.mentions |= {Role.LATEST: held(card), Role.REVEALED: held(pile, Zone.RESOLUTION)}
 
 
-@lowers(t.YellAgain)
-def _yell_again(code: Lowering, effect: t.YellAgain) -> None:
-    code.emit(Op.YELL)
+@lowers(t.Yell)
+def _yell(code: Lowering, effect: t.Yell) -> None:
+    code.emit(Op.YELL, effect.count is None, code.number(effect.count or 0))
 
 
 # Cards in any zone
@@ -137,12 +139,20 @@ def _still_there(code: Lowering, pick: t.Pick) -> t.Pick:
 @lowers(t.Move)
 def _move(code: Lowering, effect: t.Move) -> None:
     (zone, prompt), pick = DESTINATIONS[effect.to], _still_there(code, effect.pick)
+    room = t.Calculate(t.Count((*t.THIS, t.In(Who.BOTH, Zone.STAGE))), Calc.TIMES, DECK_SIZE)
     from_stage = code.zone_of(pick.cards) == Zone.STAGE
-    cards = code.pick(pick, prompt, ordered=effect.to in (Place.DECK_TOP, Place.DECK_BOTTOM))
+    cards = code.pick(
+        pick,
+        prompt,
+        room if zone == Zone.UNDER_MEMBER else None,
+        ordered=effect.to in (Place.DECK_TOP, Place.DECK_BOTTOM),
+    )
     if effect.reveal:
         code.emit(Op.REVEAL, cards)
     if zone == Zone.DECK:
         code.emit(Op.TO_DECK, cards, _DECK_ENDS[effect.to], effect.under)
+    elif zone == Zone.UNDER_MEMBER:
+        code.emit(Op.TUCK, cards, code.cards(t.THIS))
     else:
         code.emit(Op.MOVE, cards, zone)
     code.mention(
@@ -207,6 +217,8 @@ def _reposition(code: Lowering, effect: t.Reposition) -> None:
     else:
         code.emit(Op.CALC, areas, ALL_AREAS, Calc.MINUS, REGISTER + areas)
     code.emit(Op.CALC, areas, REGISTER + areas, Calc.AND, effect.areas & ALL_AREAS)
+    if effect.facing:
+        code.emit(Op.CALC, areas, REGISTER + areas, Calc.AND, code.number(code.areas_facing(effect.facing)))
     code.emit(Op.REPOSITION, member, code.ask_now(stored(areas), Prompt.NEW_AREA, member))
     code.place(end)
 

@@ -37,11 +37,9 @@ class Lowering(QueryLowering):
     """One ability's code in the making, with what its text has established so far."""
 
     def __init__(self, home: Zone, constant: bool = False) -> None:
-        super().__init__()
-        self.home, self.constant = home, constant
+        super().__init__(home)
+        self.constant = constant
         self._actor = Who.MASTER
-        self.colour: int | None = None
-        """The register of the colour last chosen."""
         self.paying = False
         """A cost is being lowered: all or nothing, and from one's own cards only (9.4.2)."""
         self.refusable = False
@@ -51,7 +49,9 @@ class Lowering(QueryLowering):
         for effect in effects:
             if type(effect) not in _LOWERERS:
                 raise t.Unsupported(f"{type(effect).__name__} is only for a plain constant ability")
-            if self.constant and not isinstance(effect, t.If | t.Change | t.Grant):
+            if self.constant and not isinstance(
+                effect, t.If | t.Change | t.Grant | t.CopyAbilities | t.Negate
+            ):
                 raise t.Unsupported(f"a constant ability cannot {type(effect).__name__}")
             with self.scope():
                 _LOWERERS[type(effect)](self, effect)

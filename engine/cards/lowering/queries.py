@@ -6,6 +6,7 @@ from typing import Any
 from penlight.engine.cards import tree as t
 from penlight.engine.cards.bytecode import COLOURS, REGISTER, Calc, Compare, Layer, Op, Stat, Trait, Who, Zone
 from penlight.engine.cards.lowering.assembler import Assembler, Label
+from penlight.engine.cards.printed import Colour
 from penlight.engine.cards.tree import Unsupported, locates
 
 _ANY_EVENT = -1
@@ -59,10 +60,13 @@ def group_named(cards: t.Cards) -> str | None:
 
 
 class QueryLowering(Assembler):
-    def __init__(self) -> None:
+    def __init__(self, home: Zone) -> None:
         super().__init__()
         self.mentions: dict[t.Role, t.Cards] = {}
         self.did: t.Condition | None = None
+        self.home = home
+        self.colour: int | None = None
+        """The register of the colour last chosen."""
         self.paid: int | None = None
         self.chosen_kind: tuple[int, tuple[t.Cards, ...]] | None = None
         self.default_stage = Who.BOTH  # Q238
@@ -84,6 +88,9 @@ class QueryLowering(Assembler):
         """Return the filters, led by the narrowest one that finds the cards."""
         cards = self.expanded(cards)
         if not any(map(locates, cards)):
+            for part in cards:
+                if isinstance(part, t.In) and part.zone == Zone.LIVES and part.who != Who.BOTH:
+                    return (t.In(part.who, Zone.LIVE), *cards)
             if not any(isinstance(node, t.OnStage | t.Named) for node in t.walk(cards)):
                 raise Unsupported("the text does not say where the cards are")
             cards = (t.In(self.default_stage, Zone.STAGE), *cards)
@@ -114,6 +121,11 @@ class QueryLowering(Assembler):
                 self.emit(Op.THIS, into)
             case Held(register):
                 self.emit(Op.COPY, into, register)
+            case t.Under(members) | t.MoversOf(members):
+                self.emit(Op.UNDER if isinstance(part, t.Under) else Op.MOVERS, into, self.cards(members))
+            case t.Facing(members):
+                self.emit(Op.ZONE, into, Who.OPPONENT, Zone.STAGE)
+                self.emit(Op.KEEP_AREAS, into, self.number(self.areas_facing(members)))
             case t.AnyOf((option, *others)):
                 self.cards(option, into)
                 for other in others:
@@ -121,6 +133,11 @@ class QueryLowering(Assembler):
                         self.emit(Op.UNION, into, self.cards(other))
             case _:
                 raise Unsupported("a choice among no kinds of card")
+
+    def areas_facing(self, members: t.Cards) -> t.Number:
+        areas = self.numbers.scratch()
+        self.emit(Op.AREAS, areas, self.cards(members))
+        return t.Calculate(stored(areas), Calc.FACING, 0)
 
     def narrow(self, register: int, filters: t.Cards) -> None:
         parts = dict.fromkeys(
@@ -145,7 +162,7 @@ class QueryLowering(Assembler):
                 self.emit(Op.KEEP_ZONE, register, who, zone)
             case t.InArea(areas):
                 self.emit(Op.KEEP_AREAS, register, areas)
-            case t.This() | Held():
+            case t.This() | Held() | t.Under() | t.Facing() | t.MoversOf():
                 self.emit(Op.KEEP, register, self.cards((part,)))  # type: ignore[arg-type]
             case t.Tagged(tag):
                 self.emit(Op.KEEP_TAG, register, tag)
@@ -163,16 +180,24 @@ class QueryLowering(Assembler):
                 self.emit(Op.DROP, register, self.narrowed_copy(register, excluded))
             case t.AnyOf((first, *others)):
                 self._narrow_to_any(register, first, others)
+            case t.OfChosenColour(Stat.HEARTS | Stat.NEED as stat) if self.colour is not None:
+                self._narrow_by_case(
+                    register,
+                    self.colour,
+                    {int(c): (t.Has(t.Measure(stat, c), Compare.MORE, 0),) for c in Colour},
+                )
             case t.ChosenKind() if self.chosen_kind:
-                for index, kind in enumerate(self.chosen_kind[1]):
-                    other = Label()
-                    self.emit(
-                        Op.JUMP_IF, REGISTER + self.chosen_kind[0], Compare.DIFFERENT, 1 << index, other
-                    )
-                    self.narrow(register, kind)
-                    self.place(other)
+                answer, kinds = self.chosen_kind
+                self._narrow_by_case(register, answer, {1 << index: kind for index, kind in enumerate(kinds)})
             case _:
                 raise Unsupported(f"cannot filter by {type(part).__name__} here")
+
+    def _narrow_by_case(self, register: int, answer: int, cases: dict[int, t.Cards]) -> None:
+        for value, filters in cases.items():
+            other = Label()
+            self.emit(Op.JUMP_IF, REGISTER + answer, Compare.DIFFERENT, value, other)
+            self.narrow(register, filters)
+            self.place(other)
 
     def _narrow_to_any(self, register: int, first: t.Cards, others: list[t.Cards]) -> None:
         whole = self.narrowed_copy(register, ())
@@ -262,6 +287,11 @@ class QueryLowering(Assembler):
             case t.Every(cards, are):
                 failing = t.exists((*cards, t.Except(are)))
                 self.branch(t.And((t.exists(cards), t.Not(failing))), when, label)
+            case t.FirstCopy():
+                with self.scope():
+                    copies = self.cards((t.In(Who.MASTER, self.home), t.Shares(Trait.NAME, t.THIS)))
+                    self.emit(Op.KEEP_FIRST, copies)
+                    self.branch(t.exists(held(copies) + t.THIS), when, label)
             case t.Did() if self.did:
                 self.branch(self.did, when, label)
             case t.And((only,)) | t.Or((only,)):

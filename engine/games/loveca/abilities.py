@@ -1,16 +1,13 @@
-"""When abilities work: constants (9.1.1.3), triggers (9.7), and the conditions of playing one."""
+"""When abilities work: the conditions of playing one, triggers (9.7) and replacements (9.10)."""
 
 from penlight.engine.bits import has, pop
 from penlight.engine.cards.bytecode import (
     ALL_AREAS,
-    CONSTANT_LAYERS,
+    AREAS,
     EVENT_CARDS,
     FIRST_ANNOUNCED,
-    MAX_ABILITIES_PER_CARD,
-    MAX_GAINED_ABILITIES,
     NO_GUARD,
     Event,
-    Expiry,
     Op,
     Stat,
     Zone,
@@ -18,12 +15,10 @@ from penlight.engine.cards.bytecode import (
 from penlight.engine.games.loveca.modifiers import (
     ability_count,
     ability_index,
-    drop_modifiers,
-    modify,
     stat_of,
 )
-from penlight.engine.games.loveca.queries import number, run_queries
-from penlight.engine.games.loveca.state import MAX_PENDING, card_of, has_room, in_play
+from penlight.engine.games.loveca.queries import run_queries
+from penlight.engine.games.loveca.state import MAX_NESTING, MAX_PENDING, card_of, has_room
 from penlight.engine.jit import Record, clear_record, copy_record, inner
 
 
@@ -107,83 +102,28 @@ def announce(s: Record, pool: Record, event: int, owner: int, cards: int) -> Non
 
 
 @inner
-def _reachable(player: Record, cards: int, expiry: int) -> int:
-    """A card that has left play is beyond the reach of a lasting effect."""
-    return cards if expiry == Expiry.CONSTANT else cards & (in_play(player) | player.zones[Zone.PLAYER])
+def begin_ability(s: Record, pool: Record, use: Record) -> None:
+    if s.depth == 0:
+        s.players[0].shown = s.players[1].shown = 0
+    if has_room(s, s.depth, MAX_NESTING):
+        player, frame = s.players[use.master], s.frames[s.depth]
+        open_frame(frame, use, pool.abilities[use.ability].body)
+        frame.area = player.last_area[use.source] if has(player.zones[Zone.STAGE], use.source) else AREAS
+        player.shown |= 1 << use.source
+        s.players[use.event_owner].shown |= use.event_cards
+        s.depth += 1
 
 
 @inner
-def _grant(s: Record, pool: Record, frame: Record, ins: Record) -> None:
-    for owner in range(2):
-        player = s.players[owner]
-        cards = _reachable(player, frame.sets[ins.a, owner], ins.c)
-        while cards:
-            slot, cards = pop(cards)
-            if has_room(s, ability_count(pool, player, slot), MAX_ABILITIES_PER_CARD + MAX_GAINED_ABILITIES):
-                modify(s, player, slot, Stat.GAINED_ABILITY, ins.b, True, ins.c)
-
-
-@inner
-def change_cards(s: Record, pool: Record, frame: Record, ins: Record) -> None:
-    """Carry out an ADD, a SET or a GRANT."""
-    if ins.op == Op.GRANT:
-        _grant(s, pool, frame, ins)
-        return
-    stat, amount, expiry = ins.b + number(frame, ins.c), number(frame, ins.d), ins.e
-    for owner in range(2 if amount or ins.op == Op.SET else 0):
-        cards = _reachable(s.players[owner], frame.sets[ins.a, owner], expiry)
-        while cards:
-            slot, cards = pop(cards)
-            modify(s, s.players[owner], slot, stat, amount, ins.op == Op.SET, expiry)
-
-
-@inner
-def _apply_constant(s: Record, pool: Record, use: Record) -> None:
-    frame = s.scratch_frame
-    open_frame(frame, use, pool.abilities[use.ability].body)
-    while True:
-        ins = run_queries(s, pool, frame)
-        if ins.op <= Op.FAIL:
-            return
-        change_cards(s, pool, frame, ins)
-        frame.pc += 1
-
-
-@inner
-def _constant_sources(player: Record) -> int:
-    public = in_play(player) | player.zones[Zone.SUCCESS]
-    return (
-        player.constant_in_play & public | player.constant_in_hand & player.zones[Zone.HAND] | player.gained
-    )
-
-
-@inner
-def _apply_layer(s: Record, pool: Record, owner: int, layer: int) -> None:
-    player = s.players[owner]
-    cards = _constant_sources(player) & (player.by_layer[layer] | player.gained)
-    while cards:
-        slot, cards = pop(cards)
-        for ordinal in range(ability_count(pool, player, slot)):
-            use = consider(s, pool, owner, slot, ordinal, Event.CONSTANT)
-            if pool.abilities[use.ability].layer == layer and functions(s, pool, use):
-                _apply_constant(s, pool, use)
-
-
-@inner
-def _reapply_constants(s: Record, pool: Record) -> None:
-    for owner in range(2):
-        drop_modifiers(s.players[owner], 0, 1 << Expiry.CONSTANT)
-    for layer in range(CONSTANT_LAYERS):
-        for owner in range(2):
-            _apply_layer(s, pool, owner, layer)
-
-
-@inner
-def update_constants(s: Record, pool: Record) -> None:
-    """Recompute the effects of constant abilities, if anything has happened since the last time."""
-    if s.stale:
-        s.stale = False
-        any_apply = _constant_sources(s.players[0]) | _constant_sources(s.players[1]) != 0
-        if any_apply or s.constants_applied:
-            _reapply_constants(s, pool)
-        s.constants_applied = any_apply
+def begin_replacement(s: Record, pool: Record, owner: int, slot: int) -> bool:
+    """If an ability of the card takes over its move to the success zone, begin it. It applies once (9.10)."""
+    card = card_of(pool, s.players[owner], slot)
+    if not has(card.events, Event.WOULD_SUCCEED) or (
+        s.depth and s.frames[s.depth - 1].event == Event.WOULD_SUCCEED
+    ):
+        return False
+    ordinal = 0
+    while not has(pool.abilities[card.first_ability + ordinal].events, Event.WOULD_SUCCEED):
+        ordinal += 1
+    begin_ability(s, pool, consider(s, pool, owner, slot, ordinal, Event.WOULD_SUCCEED))
+    return True

@@ -1,10 +1,9 @@
 """Choosing which pending automatic ability resolves next (9.5.3)."""
 
 from penlight.engine.cards.bytecode import Prompt
-from penlight.engine.games.loveca.abilities import can_be_played
+from penlight.engine.games.loveca.abilities import begin_ability, can_be_played
 from penlight.engine.games.loveca.actions import Verb, ability_action, ask, offer
 from penlight.engine.games.loveca.state import active_player
-from penlight.engine.games.loveca.vm import begin_ability
 from penlight.engine.jit import Record, copy_record, inner
 
 

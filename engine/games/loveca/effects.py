@@ -2,9 +2,11 @@
 
 from penlight.engine.bits import has, pop
 from penlight.engine.cards.bytecode import Energy, Event, Expiry, Op, Stat, Zone
-from penlight.engine.games.loveca.abilities import announce, change_cards
-from penlight.engine.games.loveca.live_phase import lose_surplus, yell
+from penlight.engine.games.loveca.abilities import announce, begin_replacement
+from penlight.engine.games.loveca.continuous import change_cards
+from penlight.engine.games.loveca.live_phase import lose_surplus, yell, yell_count
 from penlight.engine.games.loveca.modifiers import modify, stat_of
+from penlight.engine.games.loveca.quantities import areas_of
 from penlight.engine.games.loveca.queries import number, player_of
 from penlight.engine.games.loveca.stage import change_position, debut, rearrange
 from penlight.engine.games.loveca.state import PLAYER_SLOT
@@ -24,11 +26,26 @@ from penlight.engine.rng import random_subset
 
 @inner
 def _move(s: Record, pool: Record, owner: int, cards: int, zone: int) -> None:
-    cards = allowed_to_succeed(pool, s.players[owner], cards) if zone == Zone.SUCCESS else cards
+    if zone == Zone.SUCCESS:
+        cards = rest = allowed_to_succeed(pool, s.players[owner], cards)
+        while rest:
+            slot, rest = pop(rest)
+            cards &= ~(begin_replacement(s, pool, owner, slot) << slot)
     move_cards(s, pool, owner, cards, zone, 0)
     if zone == Zone.LIVE:
         announce(s, pool, Event.ANY_PLACED_FACE_UP, owner, cards)
     refresh_below(s, owner, 1)
+
+
+@inner
+def _tuck(s: Record, pool: Record, owner: int, cards: int, member: int) -> None:
+    player = s.players[owner]
+    areas = areas_of(player, member & ~cards)
+    if areas:
+        _move(s, pool, owner, cards, Zone.UNDER_MEMBER)
+        while cards:
+            slot, cards = pop(cards)
+            player.last_area[slot] = lowest(areas)
 
 
 @inner
@@ -66,6 +83,8 @@ def _act_on_cards(s: Record, pool: Record, frame: Record, ins: Record, owner: in
             debut(s, pool, owner, lowest(cards), number(frame, ins.b), ins.c != 0, 0)
         case Op.REPOSITION if on_stage and number(frame, ins.b) >= 0:
             change_position(s, pool, owner, lowest(on_stage), number(frame, ins.b))
+        case Op.TUCK:
+            _tuck(s, pool, owner, cards, frame.sets[ins.b, owner])
         case Op.TUCK_ENERGY if on_stage and number(frame, ins.b) >= 0:
             player.energy[number(frame, ins.b)] -= 1
             modify(s, player, lowest(on_stage), Stat.ENERGY_UNDER, 1, False, Expiry.OBJECT)
@@ -82,6 +101,7 @@ def _take_from_deck(s: Record, pool: Record, frame: Record, ins: Record) -> None
     cards = deal(s, owner, amount, ins.d) if ins.op == Op.DEAL else look(s, owner, frame.actor, amount)
     frame.sets[ins.a, owner], frame.sets[ins.a, 1 - owner] = cards, 0
     if ins.op == Op.DEAL and ins.d == Zone.WAITING_ROOM:
+        s.origin = Zone.DECK
         announce(s, pool, Event.ANY_DISCARDED, owner, cards)
 
 
@@ -106,7 +126,7 @@ def _spend_use(s: Record, pool: Record, frame: Record) -> None:
 @inner
 def run_effect(s: Record, pool: Record, frame: Record, ins: Record) -> None:
     match ins.op:
-        case Op.ADD | Op.SET | Op.GRANT:
+        case Op.ADD | Op.SET | Op.GRANT | Op.COPY_ABILITIES:
             change_cards(s, pool, frame, ins)
         case Op.REPEAT:
             frame.pc = ins.a
@@ -123,7 +143,7 @@ def run_effect(s: Record, pool: Record, frame: Record, ins: Record) -> None:
                 among = frame.sets[ins.b, owner]
                 frame.sets[ins.a, owner] = random_subset(s, among, min(count(among), number(frame, ins.c)))
         case Op.YELL:
-            yell(s, pool)
+            yell(s, pool, yell_count(pool, s.players[s.current]) if ins.a else number(frame, ins.b))
         case Op.LOSE_SURPLUS:
             lose_surplus(s.players[player_of(s, frame, ins.a)])
         case _:

@@ -223,7 +223,7 @@ def rate_actions(s: Record, pool: Record, ratings: Array) -> None:
 
 @inner
 def _standing(pool: Record, player: Record) -> float:
-    won = count(player.zones[Zone.SUCCESS] | player.won & -player.won)
+    won = count(player.zones[Zone.SUCCESS] | player.won & -player.won & player.zones[Zone.LIVE])
     cards = count(player.zones[Zone.HAND] | player.zones[Zone.FACE_DOWN])
     return (
         0.4 * won * (1 + won / WINNING_LIVES)

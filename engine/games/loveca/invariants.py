@@ -7,7 +7,7 @@ from penlight.engine.cards.bytecode import ALL_AREAS, DECK_SIZE, Energy, Stat, Z
 from penlight.engine.games.contract import Status
 from penlight.engine.games.loveca.knowledge import cards_at, held, known_held
 from penlight.engine.games.loveca.modifiers import total_of
-from penlight.engine.games.loveca.quantities import members_in
+from penlight.engine.games.loveca.quantities import areas_without, cards_under, members_in
 from penlight.engine.games.loveca.state import ENERGY_CARDS, ZONES, copies
 from penlight.engine.jit import Record, count, inner
 
@@ -76,6 +76,8 @@ def _player_fault(pool: Record, player: Record) -> int:
         slot, standing = pop(standing)
         if not has(members_in(player, 1 << player.last_area[slot]), slot):
             return Fault.STAGE_OUT_OF_STEP
+    if cards_under(player, areas_without(player, Zone.STAGE)):
+        return Fault.STAGE_OUT_OF_STEP
     if player.deck_count == 0 and zones[Zone.WAITING_ROOM]:
         return Fault.REFRESH_MISSED
     if not (

@@ -3,7 +3,7 @@
 from penlight.engine.bits import has, pop
 from penlight.engine.cards.bytecode import COLOURS, Event, Expiry, Prompt, Stat, Zone
 from penlight.engine.cards.printed import Colour
-from penlight.engine.games.loveca.abilities import announce, raise_event
+from penlight.engine.games.loveca.abilities import announce, begin_replacement, raise_event
 from penlight.engine.games.loveca.actions import ask, offer_cards
 from penlight.engine.games.loveca.knowledge import see_all_turned_up, watch_set
 from penlight.engine.games.loveca.modifiers import blade_heart_of, drop_modifiers, stat_of, total_of
@@ -60,10 +60,10 @@ def yell_count(pool: Record, player: Record) -> int:
 
 
 @inner
-def yell(s: Record, pool: Record) -> None:
-    """Reveal a card for each blade, then draw for each draw icon (8.3.10 to 8.3.12)."""
+def yell(s: Record, pool: Record, amount: int) -> None:
+    """Reveal cards, then draw for each draw icon (8.3.10 to 8.3.12)."""
     player = s.players[s.current]
-    cards = deal(s, s.current, yell_count(pool, player), Zone.YELL)
+    cards = deal(s, s.current, amount, Zone.YELL)
     if cards:  # Q113
         deal(s, s.current, total_of(pool, player, cards, Stat.DRAW_ICONS), Zone.HAND)
         raise_event(s, pool, Event.YELL, s.current, in_play(player), 0)
@@ -132,7 +132,7 @@ def check_hearts(s: Record, pool: Record) -> None:
     gather_hearts(pool, player, s.scratch[HAVE])
     sum_hearts(pool, player, player.zones[Zone.LIVE], Stat.NEED, s.scratch[NEED])
     spare = surplus(s.scratch[HAVE], s.scratch[NEED])
-    player.failed = spare < 0
+    player.succeeded, player.failed = spare >= 0, spare < 0
     if player.failed:  # 8.3.16: one failed Live discards them all.
         discard(s, pool, s.current, player.zones[Zone.LIVE])
     else:
@@ -146,6 +146,7 @@ def announce_successes(s: Record, pool: Record) -> None:
         if player.zones[Zone.LIVE]:
             player.score_icons = total_of(pool, player, player.zones[Zone.YELL], Stat.SCORE_ICONS)  # Q231
             raise_event(s, pool, Event.LIVE_SUCCESS, owner, in_play(player) | player.zones[Zone.YELL], 0)
+            announce(s, pool, Event.ANY_LIVE_SUCCESS, owner, player.zones[Zone.PLAYER])
 
 
 @inner
@@ -168,11 +169,18 @@ def offer_won_lives(s: Record) -> None:
 
 
 @inner
+def choose_won_live(s: Record, pool: Record, slot: int) -> None:
+    """The move waits for the other player's choice, unless a replacement effect makes it now."""
+    player = s.players[s.current]
+    player.won = player.zones[Zone.PLAYER] if begin_replacement(s, pool, s.current, slot) else 1 << slot
+
+
+@inner
 def clean_up(s: Record, pool: Record) -> None:
     for turn in range(2):
         owner = s.leader ^ turn
         player = s.players[owner]
-        if player.won:
+        if player.won & player.zones[Zone.LIVE]:
             relabel(player, player.won, Zone.SUCCESS)
             s.untidy = True
         discard(s, pool, owner, player.zones[Zone.LIVE] | player.zones[Zone.YELL])

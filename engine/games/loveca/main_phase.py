@@ -2,7 +2,7 @@
 
 from penlight.engine.bits import has, pop
 from penlight.engine.cards.bytecode import AREAS, Energy, Event, Prompt, Stat, Zone
-from penlight.engine.games.loveca.abilities import consider, functions
+from penlight.engine.games.loveca.abilities import begin_ability, consider, functions
 from penlight.engine.games.loveca.actions import (
     PASS,
     SPOTS,
@@ -19,7 +19,6 @@ from penlight.engine.games.loveca.modifiers import ability_count, stat_of, total
 from penlight.engine.games.loveca.quantities import areas_of, areas_without, members_in
 from penlight.engine.games.loveca.stage import debut
 from penlight.engine.games.loveca.state import EMPTY, MAIN_ACTION_CAP, card_of, copies, dereference
-from penlight.engine.games.loveca.vm import begin_ability
 from penlight.engine.games.loveca.zones import move_cards, move_energy, refresh_below, reveal
 from penlight.engine.jit import Record, inner, lowest
 
@@ -30,13 +29,19 @@ _NO_BATON = -1000
 def _baton_value(pool: Record, player: Record, area: int) -> int:
     """Return what a baton touch with the member in `area` saves; far below zero if there can be none."""
     slot = player.members[area]
-    if (
-        slot == EMPTY
-        or has(player.zones[Zone.ENTERED], slot)
-        or stat_of(pool, player, slot, Stat.NO_BATON_TOUCH)
-    ):
+    if slot == EMPTY or has(player.zones[Zone.ENTERED], slot):
         return _NO_BATON
     return stat_of(pool, player, slot, Stat.COST)
+
+
+@inner
+def _accept_baton_touch(pool: Record, player: Record, partners: int, newcomer: int) -> bool:
+    accept, tags = True, card_of(pool, player, newcomer).groups | card_of(pool, player, newcomer).units
+    while partners:
+        slot, partners = pop(partners)
+        stats = card_of(pool, player, slot).stats
+        accept &= not stats[Stat.NO_BATON_TOUCH] or has(tags << 1, stats[Stat.BATON_TOUCH_TAG])
+    return accept
 
 
 @inner
@@ -47,6 +52,7 @@ def _play_cost(pool: Record, player: Record, slot: int) -> int:
 @inner
 def _offer_plays(s: Record, pool: Record, player: Record) -> None:
     energy = player.energy[Energy.ACTIVE]
+    choosy = player.refuses_baton & player.zones[Zone.STAGE]
     unlocked = areas_without(player, Zone.ENTERED)
     saves = (_baton_value(pool, player, 0), _baton_value(pool, player, 1), _baton_value(pool, player, 2))
     cards = player.zones[Zone.HAND] & player.zones[Zone.MEMBERS] if unlocked else 0
@@ -61,8 +67,11 @@ def _offer_plays(s: Record, pool: Record, player: Record) -> None:
                 offer(s, play + area)
             for baton in range(Baton.ONE, batons + 1 if cost > 0 else 0):  # 9.6.2.3.2
                 second = 0 if baton == Baton.ONE else saves[second_partner_area(area, baton)]
-                if cost - saves[area] - second <= energy:
-                    offer(s, play + area + AREAS * baton)
+                option = area + AREAS * baton
+                if cost - saves[area] - second <= energy and (
+                    not choosy or _accept_baton_touch(pool, player, baton_partners(player, option), slot)
+                ):
+                    offer(s, play + option)
 
 
 @inner

@@ -40,6 +40,7 @@ def seat(s: Record, pool: Record, player: Record, deck: Array) -> None:
         player.first_copies |= bit if slot == 0 or deck[slot] != deck[slot - 1] else 0
         player.zones[Zone.LIVES if card.is_live else Zone.MEMBERS] |= bit
         player.by_blade_heart[card.stats[Stat.BLADE_HEART]] |= bit
+        player.refuses_baton |= bit if card.stats[Stat.NO_BATON_TOUCH] else 0
         player.watchers |= bit if card.watches else 0
         s.watched |= card.watches
         _index_abilities(pool, player, card, bit)

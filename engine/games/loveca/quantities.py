@@ -1,6 +1,6 @@
 """Numbers about a player that both the rules and card texts ask for."""
 
-from penlight.engine.bits import has
+from penlight.engine.bits import has, pop
 from penlight.engine.cards.bytecode import AREAS, FORMATIONS, Energy, Quantity, Stat, Zone
 from penlight.engine.games.loveca.modifiers import total_of
 from penlight.engine.games.loveca.state import EMPTY, Step
@@ -35,6 +35,23 @@ def members_in(player: Record, areas: int) -> int:
     for area in range(AREAS):
         if player.members[area] != EMPTY and has(areas, area):
             cards |= 1 << player.members[area]
+    return cards
+
+
+@inner
+def cards_under(player: Record, areas: int) -> int:
+    cards, rest = 0, player.zones[Zone.UNDER_MEMBER] & ~player.zones[Zone.OUTGOING]
+    while rest:
+        slot, rest = pop(rest)
+        cards |= has(areas, player.last_area[slot]) << slot
+    return cards
+
+
+@inner
+def movers_of(player: Record, areas: int) -> int:
+    cards = 0
+    for area in range(AREAS):
+        cards |= player.movers[area] if has(areas, area) else 0
     return cards
 
 
@@ -82,6 +99,10 @@ def read(s: Record, pool: Record, owner: int, quantity: int, colour: int) -> int
             return player.energy[Energy.DECK]
         case Quantity.IN_MAIN_PHASE:
             return s.step == Step.MAIN and s.current == owner
+        case Quantity.ORIGIN:
+            return s.origin
+        case Quantity.SUCCEEDED:
+            return player.succeeded
         case Quantity.DEBUTS:
             return player.debuts
         case Quantity.FAILED_LAST_TURN:

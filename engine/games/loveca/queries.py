@@ -7,7 +7,9 @@ from penlight.engine.cards.bytecode import (
     FIRST_EFFECT,
     FIRST_NUMBER_QUERY,
     FIRST_QUERY,
+    MAX_NUMBER_OPTION,
     REGISTER,
+    Area,
     Calc,
     Compare,
     Op,
@@ -23,12 +25,11 @@ from penlight.engine.games.loveca.modifiers import (
     measure,
     stat_of,
 )
-from penlight.engine.games.loveca.quantities import areas_of, members_in, read
+from penlight.engine.games.loveca.quantities import areas_of, cards_under, members_in, movers_of, read
 from penlight.engine.games.loveca.state import active_player, card_of, reference
 from penlight.engine.games.loveca.traits import count_different, has_name, most_alike, share
 from penlight.engine.jit import Record, count, inner
 
-_MAX_OPTION = 30
 _NO_LEAST = 1000
 
 
@@ -81,7 +82,9 @@ def _calculate(left: int, calc: int, right: int) -> int:
         case Calc.MAX:
             return max(left, right)
         case Calc.RANGE:
-            return below(min(right, _MAX_OPTION) + 1) & ~below(left)
+            return below(min(right, MAX_NUMBER_OPTION) + 1) & ~below(left)
+        case Calc.FACING:
+            return left & 1 << Area.CENTRE | has(left, Area.LEFT) << Area.RIGHT | has(left, Area.RIGHT)
         case Calc.AND:
             return left & right
         case _:
@@ -160,6 +163,10 @@ def _new_set(s: Record, pool: Record, frame: Record, ins: Record, owner: int) ->
             return cards & player.zones[ins.c] if _includes(s, frame, ins.b, owner) else 0
         case Op.KEEP_AREAS:
             return cards & members_in(player, number(frame, ins.b))
+        case Op.UNDER:
+            return cards_under(player, areas_of(player, frame.sets[ins.b, owner]))
+        case Op.MOVERS:
+            return movers_of(player, areas_of(player, frame.sets[ins.b, owner]))
         case Op.KEEP_FIRST:
             return cards & -cards
     kept = 0

@@ -3,8 +3,8 @@
 from penlight.engine.cards.bytecode import Op, Prompt
 from penlight.engine.games import contract
 from penlight.engine.games.loveca import heuristic, views
-from penlight.engine.games.loveca.abilities import update_constants
 from penlight.engine.games.loveca.choices import offer_picks
+from penlight.engine.games.loveca.continuous import update_constants
 from penlight.engine.games.loveca.main_phase import offer_main_actions
 from penlight.engine.games.loveca.opening import seat
 from penlight.engine.games.loveca.queries import run_queries

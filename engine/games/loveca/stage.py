@@ -3,7 +3,9 @@
 from penlight.engine.bits import has, pop
 from penlight.engine.cards.bytecode import AREAS, FORMATIONS, Energy, Event, Zone
 from penlight.engine.games.contract import Status
-from penlight.engine.games.loveca.abilities import announce, raise_event, update_constants
+from penlight.engine.games.loveca.abilities import announce, raise_event
+from penlight.engine.games.loveca.continuous import update_constants
+from penlight.engine.games.loveca.quantities import cards_under
 from penlight.engine.games.loveca.state import EMPTY, WINNING_LIVES
 from penlight.engine.games.loveca.zones import discard, move_cards, refresh_below
 from penlight.engine.jit import Record, count, inner, lowest
@@ -12,24 +14,19 @@ _MANY = 100
 
 
 @inner
-def _cards_under(player: Record, area: int) -> int:
-    cards, rest = 0, player.zones[Zone.UNDER_MEMBER]
-    while rest:
-        slot, rest = pop(rest)
-        cards |= (player.last_area[slot] == area) << slot
-    return cards
-
-
-@inner
 def debut(s: Record, pool: Record, owner: int, slot: int, area: int, waited: bool, partners: int) -> None:
     """Put a member in an area. Whatever was there stays until the next check timing (10.4, Q141)."""
     player = s.players[owner]
     card = 1 << slot
     if player.members[area] != EMPTY:
-        player.zones[Zone.OUTGOING] |= 1 << player.members[area]
+        player.zones[Zone.OUTGOING] |= 1 << player.members[area] | cards_under(player, 1 << area)
         s.untidy = True
-    player.zones[Zone.OUTGOING] |= _cards_under(player, area)
+    from_hand = card if partners else card & player.zones[Zone.HAND]
+    from_waiting_room = card & player.zones[Zone.WAITING_ROOM]
     move_cards(s, pool, owner, card, Zone.STAGE, 0)
+    player.zones[Zone.CAME_FROM_HAND] |= from_hand
+    player.zones[Zone.CAME_FROM_WAITING_ROOM] |= from_waiting_room
+    player.movers[area] = 0
     player.members[area], player.last_area[slot] = slot, area
     player.zones[Zone.ENTERED] |= card
     player.zones[Zone.WAITED] |= card if waited else 0
@@ -51,18 +48,25 @@ def debut(s: Record, pool: Record, owner: int, slot: int, area: int, waited: boo
 def rearrange(s: Record, pool: Record, owner: int, formation: int) -> None:
     """Move all of a player's members at once. Only those whose area changes have moved (11.11)."""
     player = s.players[owner]
-    before = (player.members[0], player.members[1], player.members[2])
+    frame, targets = s.frames[s.depth - 1], FORMATIONS[formation]
+    members = (player.members[0], player.members[1], player.members[2])
+    movers = (player.movers[0], player.movers[1], player.movers[2])
     moved = 0
     for area in range(AREAS):
-        player.members[FORMATIONS[formation][area]] = before[area]
-        if before[area] != EMPTY and FORMATIONS[formation][area] != area:
-            moved |= 1 << before[area]
+        moves = members[area] != EMPTY and targets[area] != area
+        moved |= 1 << members[area] if moves else 0
+        player.members[targets[area]] = members[area]
+        player.movers[targets[area]] = movers[area] | (moves and frame.master == owner) << frame.source
     following = moved | player.zones[Zone.UNDER_MEMBER]
     while following:
         slot, following = pop(following)
-        player.last_area[slot] = FORMATIONS[formation][player.last_area[slot]]
+        player.last_area[slot] = targets[player.last_area[slot]]
     player.zones[Zone.MOVED] |= moved
     raise_event(s, pool, Event.MOVED, owner, moved, 0)
+    for area in range(AREAS):
+        if members[area] != EMPTY:
+            s.origin = area
+            announce(s, pool, Event.ANY_MOVED, owner, moved & 1 << members[area])
 
 
 @inner
@@ -76,11 +80,8 @@ def change_position(s: Record, pool: Record, owner: int, slot: int, area: int) -
 
 @inner
 def _misplaced(player: Record) -> int:
-    cards = player.zones[Zone.OUTGOING] | player.zones[Zone.RESOLUTION]
-    for area in range(AREAS):
-        if player.members[area] == EMPTY:
-            cards |= _cards_under(player, area)
-    return cards | player.zones[Zone.LIVE] & player.zones[Zone.MEMBERS]
+    zones = player.zones
+    return zones[Zone.OUTGOING] | zones[Zone.RESOLUTION] | zones[Zone.LIVE] & zones[Zone.MEMBERS]
 
 
 @inner

@@ -1,15 +1,16 @@
 """The course of a game (7.x): what happens next, and what an action does."""
 
 from penlight.engine.bits import pop
-from penlight.engine.cards.bytecode import Energy, Expiry, Prompt, Stat, Zone
+from penlight.engine.cards.bytecode import AREAS, Energy, Expiry, Prompt, Stat, Zone
 from penlight.engine.games.contract import Status
-from penlight.engine.games.loveca.abilities import update_constants
 from penlight.engine.games.loveca.actions import PASS, ask, offer, offer_answers, offer_cards, split_action
 from penlight.engine.games.loveca.check_timing import offer_pending, play_pending
 from penlight.engine.games.loveca.choices import answer_choice, candidate_named, note_pick, picks_made
+from penlight.engine.games.loveca.continuous import update_constants
 from penlight.engine.games.loveca.live_phase import (
     announce_successes,
     check_hearts,
+    choose_won_live,
     clean_up,
     judge,
     lose_surplus,
@@ -19,6 +20,7 @@ from penlight.engine.games.loveca.live_phase import (
     start_live,
     turn_up,
     yell,
+    yell_count,
 )
 from penlight.engine.games.loveca.main_phase import offer_main_actions, take_main_action
 from penlight.engine.games.loveca.modifiers import drop_modifiers, stat_of
@@ -73,6 +75,9 @@ def _end_turn(s: Record) -> None:
             player.zones[history] = 0
         player.won = player.score_icons = player.debuts = 0
         player.refreshed, player.failed, player.failed_before = False, False, player.failed
+        for area in range(AREAS):
+            player.movers[area] = 0
+        player.succeeded = False
         lose_surplus(player)
     s.effects = 0
     if s.turn >= TURN_CAP:
@@ -88,6 +93,8 @@ def _activate_all(s: Record, pool: Record, player: Record) -> None:
         slot, waited = pop(waited)
         if not stat_of(pool, player, slot, Stat.STAYS_WAITED):
             player.zones[Zone.WAITED] &= ~(1 << slot)
+    if player.modifier_count:
+        drop_modifiers(player, 0, 1 << Expiry.ACTIVE_PHASE)
 
 
 @inner
@@ -132,7 +139,7 @@ def _perform_step_that_reads_stats(s: Record, pool: Record) -> None:
         case Step.LIVE_START:
             start_live(s, pool)
         case Step.YELL:
-            yell(s, pool)
+            yell(s, pool, yell_count(pool, s.players[s.current]))
         case Step.HEART_CHECK:
             check_hearts(s, pool)
         case Step.LIVE_SUCCESS:
@@ -179,7 +186,7 @@ def answer(s: Record, pool: Record, action: int) -> None:
         case Prompt.NEXT_ABILITY:
             play_pending(s, pool, action)
         case Prompt.WON_LIVE:
-            s.players[s.current].won = 1 << candidate_named(s, pool, action)[1]
+            choose_won_live(s, pool, candidate_named(s, pool, action)[1])
         case Prompt.TURN_ORDER:
             s.first = s.leader = s.current = s.to_act ^ split_action(action)[2]
         case _:

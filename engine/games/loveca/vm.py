@@ -3,35 +3,23 @@
 The machine is resumable. An instruction that needs a player leaves its frame in the state and returns.
 """
 
-from penlight.engine.bits import has
-from penlight.engine.cards.bytecode import Event, Op, Prompt, Zone
+from penlight.engine.cards.bytecode import AREAS, Event, Op, Prompt
 from penlight.engine.games.contract import Status
-from penlight.engine.games.loveca.abilities import announce, consider, open_frame, update_constants
+from penlight.engine.games.loveca.abilities import announce, begin_ability, consider
 from penlight.engine.games.loveca.choices import open_choice
+from penlight.engine.games.loveca.continuous import update_constants
 from penlight.engine.games.loveca.effects import run_effect
 from penlight.engine.games.loveca.queries import number, run_queries
-from penlight.engine.games.loveca.state import EFFECT_CAP, MAX_NESTING, has_room
+from penlight.engine.games.loveca.state import EFFECT_CAP
 from penlight.engine.jit import Record, inner, lowest
-
-
-@inner
-def begin_ability(s: Record, pool: Record, use: Record) -> None:
-    if s.depth == 0:
-        s.players[0].shown = s.players[1].shown = 0
-    if has_room(s, s.depth, MAX_NESTING):
-        player, frame = s.players[use.master], s.frames[s.depth]
-        open_frame(frame, use, pool.abilities[use.ability].body)
-        frame.on_stage = has(player.zones[Zone.STAGE], use.source)
-        player.shown |= 1 << use.source
-        s.players[use.event_owner].shown |= use.event_cards
-        s.depth += 1
 
 
 @inner
 def _end_ability(s: Record, pool: Record, frame: Record, resolved: bool) -> None:
     s.depth -= 1
     s.untidy = True
-    if resolved and frame.on_stage and Event.LIVE_START <= frame.event <= Event.LIVE_SUCCESS:
+    if resolved and frame.area < AREAS and Event.LIVE_START <= frame.event <= Event.LIVE_SUCCESS:
+        s.origin = frame.area
         event = Event.ANY_LIVE_START_RESOLVED + frame.event - Event.LIVE_START
         announce(s, pool, event, frame.master, 1 << frame.source)
 

@@ -23,6 +23,7 @@ _PICKS = {
     Prompt.TO_DECK_BOTTOM: "put {} under the deck",
     Prompt.TO_SUCCESS: "move {} to the success zone",
     Prompt.TO_LIVE_ZONE: "place {}",
+    Prompt.TUCK: "put {} under the member",
     Prompt.BOOST: "target {}",
     Prompt.REPOSITION: "move {}",
 }
@@ -140,6 +141,8 @@ def _describe_player(pool: CardPool, rules: np.ndarray, s: np.void, owner: int, 
             stats = current_stats(rules, s, owner, slot)
             marks = "".join(f"; {words(m)}" for m in (Zone.WAITED, Zone.ENTERED) if slot in members(zones[m]))
             marks += f"; {stats[Stat.ENERGY_UNDER]} energy under it" * bool(stats[Stat.ENERGY_UNDER])
+            under = [card for card in members(zones[Zone.UNDER_MEMBER]) if player["last_area"][card] == area]
+            marks += f"; under it: {names(sum(1 << card for card in under))}" * bool(under)
             facts = f"cost {stats[Stat.COST]}; blades: {stats[Stat.BLADES]}; hearts: {hearts_in_words(stats[:COLOURS])}"
             lines.append(f"  {words(area)}: {card_name(pool, player, slot)}: {facts}{marks}")
     for slot in members(zones[Zone.LIVE]):

@@ -18,7 +18,8 @@ from penlight.engine.games.loveca.knowledge import (
     watch_refresh,
 )
 from penlight.engine.games.loveca.modifiers import drop_modifiers, stat_of
-from penlight.engine.games.loveca.state import EMPTY, ZONES_AND_MARKS, dereference
+from penlight.engine.games.loveca.quantities import areas_of, cards_under
+from penlight.engine.games.loveca.state import EMPTY, ZONES, ZONES_AND_MARKS, dereference
 from penlight.engine.jit import Record, count, inner
 from penlight.engine.rng import shuffle_into
 
@@ -91,7 +92,7 @@ def move_cards(s: Record, pool: Record, owner: int, cards: int, zone: int, partn
         see_enter_hand(player, opposing_view, cards & ~hidden)
     elif zone == Zone.WAITING_ROOM:
         player.zones[Zone.DISCARDED_FROM_LIVE_ZONE] |= cards & player.zones[Zone.LIVE]
-        announce(s, pool, Event.ANY_DISCARDED, owner, cards)  # First, so that a member sees its own leaving.
+        _announce_discards(s, pool, owner, cards)  # First, so that a member sees its own leaving.
     if from_stage:
         _vacate(pool, player, from_stage)
     while hidden:
@@ -110,7 +111,15 @@ def move_cards(s: Record, pool: Record, owner: int, cards: int, zone: int, partn
 
 
 @inner
+def _announce_discards(s: Record, pool: Record, owner: int, cards: int) -> None:
+    for zone in range(ZONES if has(s.watched, Event.ANY_DISCARDED) else 0):
+        s.origin = zone
+        announce(s, pool, Event.ANY_DISCARDED, owner, cards & s.players[owner].zones[zone])
+
+
+@inner
 def _vacate(pool: Record, player: Record, cards: int) -> None:
+    player.zones[Zone.OUTGOING] |= cards_under(player, areas_of(player, cards))
     for area in range(AREAS):
         if player.members[area] != EMPTY and has(cards, player.members[area]):
             player.members[area] = EMPTY
