@@ -464,7 +464,7 @@ NO_GUARD = 0
 NO_TAG = -1
 MAX_TAGS = 63
 NAME_PARTS = 8
-CONSTANT_LAYERS = 4
+CONSTANT_LAYERS = 5
 
 MAX_OPERANDS = 7
 INSTRUCTION = record(op="i4", a="i4", b="i4", c="i4", d="i4", e="i4", f="i4", g="i4")
@@ -476,7 +476,7 @@ ABILITY = record(
     zone="i1",  # Where the card has to be (9.3.4).
     areas="i1",
     limit="i1",  # Uses per turn, or 0 for no limit.
-    layer="i1",  # Constants apply by layer: abilities, costs, hearts and blades, scores (9.9.1.6).
+    layer="i1",  # The order in which constants apply (9.9.1.6).
 )
 CARD = record(
     stats=("i1", STATS),

@@ -23,7 +23,7 @@ def test_the_whole_demo_pool_compiles_and_uses_every_kind_of_trigger():
 def test_the_real_texts_split_as_the_census_says(loveca_data):
     real_cards = load_cards(loveca_data / "cards.json")
     abilities = [text for card in real_cards.catalog for text in split_abilities(normalise(card.text))]
-    assert (real_cards.coverage()["with_ability"], len(abilities)) == (629, 738)
+    assert (real_cards.coverage()["with_ability"], len(set(abilities))) == (629, 600)
 
 
 def test_every_real_card_can_be_shown(real_cards):

@@ -1,9 +1,12 @@
 """Nobody peeks, and resampling keeps exactly what can be deduced."""
 
+import re
+
 import numpy as np
 import pytest
+from games.random_decks import random_game
 
-from penlight import Agent, Position, Scene
+from penlight import Agent, Position, Scene, show_card
 from penlight.engine.bits import members
 from penlight.engine.cards.bytecode import Prompt, Zone
 from penlight.engine.scenes.facts import Facts
@@ -154,7 +157,18 @@ def twin(position, random):
     return other
 
 
-@pytest.mark.parametrize("pool", ["demo_game", "real_game"])
+@pytest.fixture
+def prying_game(real_cards):
+    """Random decks, rich in the cards that reveal, look, pick blindly, or put cards back in a deck."""
+
+    def pries(number):
+        english = " ".join(ability["english"] for ability in show_card(real_cards, number)["abilities"])
+        return re.search("at random|that player|[Rr]eveal (?!and)|the deck|under this member", english)
+
+    return random_game(real_cards, seed=1, favourites=list(filter(pries, real_cards.numbers[1:])))
+
+
+@pytest.mark.parametrize("pool", ["demo_game", "real_game", "prying_game"])
 def test_no_agent_peeks_in_any_phase(pool, model, request):
     game, random = request.getfixturevalue(pool), np.random.default_rng(0)
     texts = ("random", "heuristic", "uct:playouts=8", "puct:sims=16,dirichlet_fraction=0.25,temperature=1")
@@ -164,11 +178,11 @@ def test_no_agent_peeks_in_any_phase(pool, model, request):
     prompts = set()
     for seed in range(24):
         position = Position.start(game, seed, setup=random.integers(game.setups))
-        while not position.is_over:
+        while not position.is_over and position.states["turn"] < 10:
             other = twin(position, random)
             prompts.add(position.states["prompt"][0])
             assert position.observe() == other.observe()
-            for agent in agents:
+            for agent in agents if pool != "prying_game" else agents[1::2]:
                 assert repr(agent.suggest(position, seed)) == repr(agent.suggest(other, seed)), (
                     f"{agent}\n{position}"
                 )

@@ -11,8 +11,8 @@ from sizes import size
 from penlight import Batch, InputError, Position, Status
 
 
-def fuzz_with_bounds_checks(games, *sources):
-    command = [sys.executable, Path(__file__).with_name("fuzz.py"), str(games), *sources]
+def fuzz_with_bounds_checks(games, *options):
+    command = [sys.executable, Path(__file__).with_name("fuzz.py"), str(games), *options]
     done = subprocess.run(
         command, env=os.environ | {"NUMBA_BOUNDSCHECK": "1"}, capture_output=True, text=True
     )
@@ -20,15 +20,21 @@ def fuzz_with_bounds_checks(games, *sources):
     report = json.loads(done.stdout)
     assert report["faults"] == []
     assert "ONGOING" not in report["endings"], "a game hung"
-    assert report["endings"].get("CAPPED", 0) <= 0.01 * games
+    return report["endings"].get("CAPPED", 0) / games
 
 
 def test_random_games_on_the_real_decks_keep_every_invariant(loveca_data):
-    fuzz_with_bounds_checks(size(5_000, 100_000), loveca_data / "cards.json", loveca_data / "decks")
+    sources = "--cards", loveca_data / "cards.json", "--decks", loveca_data / "decks"
+    assert fuzz_with_bounds_checks(size(5_000, 100_000), *sources) <= 0.01
 
 
 def test_random_games_on_the_demo_decks_keep_every_invariant():
-    fuzz_with_bounds_checks(size(2_000, 20_000))
+    assert fuzz_with_bounds_checks(size(2_000, 20_000), "--decks") <= 0.01
+
+
+def test_random_games_on_random_decks_of_the_whole_pool_keep_every_invariant(loveca_data):
+    cards = loveca_data / "cards.json", loveca_data / "cards_later.json"
+    assert fuzz_with_bounds_checks(size(8_000, 1_000_000), "--spacing", "16", "--cards", *cards) < 0.5
 
 
 def test_a_batch_plays_the_same_games_on_any_number_of_threads(demo_game):

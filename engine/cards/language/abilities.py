@@ -79,6 +79,8 @@ def _with_event(ability: t.Ability, opening: Sentence, references: References) -
         when = When((Event.YELL,), when.condition)  # Tested as the yell happens (Q120).
     require(isinstance(when, When) and opening[1:], "an automatic ability names no event")
     only_if = when.only_if and references.condition(when.only_if)
+    if Event.YELL in when.events:  # "Those cards" are the whole yell, whichever of them the event spoke of.
+        references.condition(t.exists((t.In(Who.MASTER, Zone.YELL),)))
     return replace(ability, events=when.events, only_if=only_if, zone=when.zone), opening[1:]
 
 

@@ -25,7 +25,6 @@ means(stays_waited=Change(Pick(TOPIC), (Amount(Stat.STAYS_WAITED, 1),)))
 means(
     no_baton_touch=t.Innate(Stat.NO_BATON_TOUCH),
     no_success_zone=t.Innate(Stat.NO_SUCCESS_ZONE),
-    double_baton_touch=t.Innate(Stat.DOUBLE_BATON_TOUCH),
 )
 
 
@@ -72,6 +71,12 @@ def gains_so_many(amount: HowMany, amounts: tuple[Amount, ...]) -> Effect:
 @reader
 def gains_abilities_of(cards: Cards, trigger: str) -> Effect:
     return t.CopyAbilities(Pick(TOPIC), cards, nouns.event_of(trigger))
+
+
+@reader
+def baton_touch_with(members: str) -> Effect:
+    require(int(members) == 2, "a baton touch is with one member or two")
+    return t.Innate(Stat.DOUBLE_BATON_TOUCH)
 
 
 @reader

@@ -66,7 +66,7 @@ def _icon(known: dict[str, str], match: re.Match[str]) -> str:
 
 def split_abilities(text: str) -> list[str]:
     """Split a normalised text before each trigger icon that follows a full stop."""
-    return _split(text, rf"(?<=。)(?={TRIGGER}(?!能力))")
+    return _split(text, rf"(?<=。)(?={TRIGGER})")
 
 
 def split_sentences(text: str) -> list[str]:

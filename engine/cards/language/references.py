@@ -3,6 +3,7 @@
 Cards that an action has picked or moved are known only at run time: those are left to the lowering.
 """
 
+from copy import copy
 from dataclasses import replace
 from typing import Any
 
@@ -34,11 +35,14 @@ class References:
         if SAME in t.walk(condition):
             subject = self._last_cards if isinstance(condition, t.Every) else self.last_number
             require(subject is not None, "a condition has no subject")
-            return t.rewrite(condition, lambda node: subject if node == SAME else node)
+            self._note(condition := t.rewrite(condition, lambda node: subject if node == SAME else node))
+            return condition
         if isinstance(condition, t.Comparison) and isinstance(condition.left, t.Count):
             condition = replace(condition, left=t.Count(self._placed(condition.left.cards)))
         each_kind = _each_kind(condition)
+        antecedent, points_back = self._antecedent, bool(_POINTERS & set(t.walk(condition)))
         self._note(condition := self.resolved(condition))
+        self._antecedent = antecedent if points_back else self._antecedent
         return self.resolved(each_kind) if each_kind else condition
 
     def resolved(self, tree: Any) -> Any:
@@ -60,6 +64,9 @@ class References:
         return t.rewrite(tree, resolve)
 
     def action(self, effect: t.Effect) -> t.Effect:
+        if isinstance(effect, t.Modes):  # Each mode goes on from here, and may single out cards of its own.
+            branches = [(copy(self), mode) for mode in effect.modes]
+            return replace(effect, modes=tuple(tuple(map(own.action, mode)) for own, mode in branches))
         effect = self.resolved(effect)
         for node in t.walk(effect):
             turns_over = isinstance(node, t.Look | t.Mill | t.RevealTop | t.RevealUntil | t.RevealBlind)

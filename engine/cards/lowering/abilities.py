@@ -10,6 +10,10 @@ from penlight.engine.cards.lowering.control import possible
 from penlight.engine.cards.lowering.picks import Lowering
 from penlight.engine.cards.lowering.queries import held
 
+# A constant applies after those whose results its condition can read (9.9.1.6). Abilities come first, as 0.
+_LAYERS = {Stat.SCORE: 1, Stat.NEED: 1, Stat.COST: 2, Stat.TOTAL_SCORE: 4}
+_HEARTS_AND_BLADES = 3
+
 
 @dataclass(frozen=True)
 class Program:
@@ -103,7 +107,7 @@ def _layer(ability: t.Ability) -> int:
     stats = {node.stat for node in nodes if isinstance(node, t.Amount)}
     if any(isinstance(node, t.Grant | t.CopyAbilities | t.Negate) for node in nodes):
         return 0
-    return 1 if Stat.COST in stats else 3 if stats & {Stat.SCORE, Stat.TOTAL_SCORE} else 2
+    return max((_LAYERS.get(stat, _HEARTS_AND_BLADES) for stat in stats), default=0)
 
 
 def _outline(ability: t.Ability) -> int:
