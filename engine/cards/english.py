@@ -47,6 +47,7 @@ _ZONES = {
 _THOSE = {
     t.Role.LATEST: "those cards",
     t.Role.PILE: "those cards",
+    t.Role.MEMBER: "that member",
     t.Role.REST: "the rest",
     t.Role.PUT: "the cards put there",
     t.Role.EVENT: "the cards concerned",
@@ -336,9 +337,10 @@ def _pick(pick: t.Pick) -> str:
 
 def _amount(amount: t.Amount) -> str:
     chosen = amount.stat == Stat.HEARTS and amount.colour is None
+    what = _measure(t.Measure(amount.stat, amount.colour)) + " of that colour" * chosen
     if not isinstance(amount.value, int):
-        return f"{_measure(t.Measure(amount.stat, amount.colour))}{' of that colour' * chosen} equal to {_number(amount.value)}"
-    return f"{_number(amount.value)} {_measure(t.Measure(amount.stat, amount.colour))}{' of that colour' * chosen}"
+        return f"{what} equal to {_number(amount.value)}"
+    return f"{_number(amount.value)} {what}"
 
 
 def _change(change: t.Change) -> str:
@@ -372,7 +374,8 @@ def _effect(effect: t.Effect) -> str:
         case t.RevealBlind(cards, count):
             return f"reveal {count} of {read_cards(cards)} at random"
         case t.Move(pick, to, reveal, under):
-            return f"{'reveal and ' * reveal}put {_pick(pick)} {f'under the top {under} of the deck' if under else _PLACES[to]}"
+            place = f"under the top {under} of the deck" if under else _PLACES[to]
+            return f"{'reveal and ' * reveal}put {_pick(pick)} {place}"
         case t.Orient(pick, waited):
             return f"{'wait' if waited else 'activate'} {_pick(pick)}"
         case t.Debut(pick, empty_area, waited, replaced):

@@ -18,7 +18,7 @@ SCRIPT_SUFFIX = ".script"
 
 
 def load_cards(*paths: Path | str) -> CardPool:
-    """Compile card lists and scripts, later ones adding to earlier ones, or load one compiled file. None means the demo.
+    """Compile card lists and scripts, later ones adding to earlier, or load a compiled file. Default: the demo.
 
     The result is cached on disk, so only the first call for the same lists takes time.
     """

@@ -72,6 +72,7 @@ class Role(Enum):
     """Which cards, mentioned earlier, a phrase points back to."""
 
     LATEST = auto()
+    MEMBER = auto()  # The latest that are, or just were, on a stage.
     PILE = auto()  # The cards looked at or turned over.
     REST = auto()  # Those of them not yet taken.
     DISCARDED = auto()
@@ -193,8 +194,8 @@ class SumAtMost(Node):
 
 
 Filter: TypeAlias = (
-    In | InArea | OnStage | This | Those | Tagged | Named | Has | HasAbility | Shares | AnyOf | Except | ChosenKind | Under | Facing | MoversOf | OfChosenColour
-    | Different | Alike | SumAtMost
+    In | InArea | OnStage | This | Those | Tagged | Named | Has | HasAbility | Shares | AnyOf | Except
+    | ChosenKind | Under | Facing | MoversOf | OfChosenColour | Different | Alike | SumAtMost
 )  # fmt: skip
 Cards: TypeAlias = tuple[Filter, ...]
 """The cards that pass every filter."""
@@ -566,8 +567,9 @@ class CountsAs(Node):
 Effect: TypeAlias = (
     Draw | Mill | Look | RevealTop | RevealUntil | Choose | Reveal | Move | Orient | Debut | Reposition
     | Rearrange | Change | RecolourHearts | RecolourYell | Pay | ActivateEnergy | AddEnergy | TuckEnergy
-    | ChooseColour | ChooseKind | Modes | If | May | As | Innate | CountsAs | RevealBlind | Grant
-    | Negate | Invoke | Yell | CopyAbilities | ChooseNumber | LoseSurplus | ReturnEnergy | UntuckEnergy | ChoosePlayer | Repeat
+    | ChooseColour | ChooseKind | Modes | If | May | As | Innate | CountsAs | RevealBlind | Grant | Negate
+    | Invoke | Yell | CopyAbilities | ChooseNumber | LoseSurplus | ReturnEnergy | UntuckEnergy
+    | ChoosePlayer | Repeat
 )  # fmt: skip
 Effects: TypeAlias = tuple[Effect, ...]
 

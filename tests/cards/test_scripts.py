@@ -101,9 +101,8 @@ def test_scripts_with_words_swapped_are_refused_or_compile_to_sound_code(real_ca
     draw = random.Random(0)
     texts = {number: show_card(real_cards, number)["script"] for number in real_cards.numbers[1:]}
     texts = {number: text for number, text in texts.items() if "\n" in text}
-    words = ["[]", "-1", "0", "7"] + sorted(
-        {word for text in texts.values() for word in re.findall(r"\b[A-Z]\w+", text)}
-    )
+    words = ["[]", "-1", "0", "7"]
+    words += sorted({word for text in texts.values() for word in re.findall(r"\b[A-Z]\w+", text)})
     compiled = 0
     for number in draw.choices(list(texts), k=6000):
         heading, _, body = texts[number].partition("\n")

@@ -155,7 +155,7 @@ class Discourse:
                     effect, modes=tuple(tuple(self._in_scope(each, topic) for each in m) for m in modes)
                 )
         if getattr(effect, "pick", None) == Pick(TOPIC):
-            effect = replace(effect, pick=topic)  # type: ignore[call-arg]
+            effect = replace(effect, pick=topic)  # type: ignore[arg-type]
         if isinstance(effect, t.Change | t.Grant | t.CopyAbilities | t.Negate) and scope.for_turn:
             effect = replace(effect, for_turn=True)
         recolours = isinstance(effect, t.RecolourHearts | t.RecolourYell)

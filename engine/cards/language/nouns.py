@@ -131,8 +131,12 @@ def zone_or_performing(owner: Who | None, zone: Zone) -> Cards:
 
 
 @reader
-def areas_of(owner: Who | None, *areas: Area) -> Cards:
-    return (*zone_of(owner, Zone.STAGE), t.InArea(sum({1 << area for area in areas})))
+def areas_of(owner: Who | None, area: Area, word: str | None = None, other: Area | None = None) -> Cards:
+    areas = [1 << each for each in (area, other) if each is not None]
+    where: Any = (
+        AllOf(tuple((t.InArea(each),) for each in areas)) if word == "と" else t.InArea(sum(set(areas)))
+    )
+    return (*zone_of(owner, Zone.STAGE), where)
 
 
 @reader
@@ -216,7 +220,7 @@ def both_kinds(first: Cards, second: Cards) -> Cards:
 
 @reader
 def those(noun: Cards = ()) -> Cards:
-    return THOSE
+    return (t.Those(Role.MEMBER),) if t.OnStage() in noun else THOSE
 
 
 @reader

@@ -15,7 +15,7 @@ from penlight.engine.cards.language.numbers import SAME, Gap
 from penlight.engine.cards.language.rules import require
 from penlight.engine.cards.tree import Cards, Condition
 
-_POINTERS = {t.Those(), t.Those(t.Role.PILE)}
+_POINTERS = {t.Those(), t.Those(t.Role.MEMBER), t.Those(t.Role.PILE)}
 
 
 class References:
@@ -46,7 +46,7 @@ class References:
         return self.resolved(each_kind) if each_kind else condition
 
     def resolved(self, tree: Any) -> Any:
-        pointers = {t.Those()} if self._has_pile else _POINTERS
+        pointers = _POINTERS - {t.Those(t.Role.PILE)} if self._has_pile else _POINTERS
 
         def resolve(node: Any) -> Any:
             if isinstance(node, Gap):

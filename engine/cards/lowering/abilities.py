@@ -51,6 +51,7 @@ def _begin(ability: t.Ability, home: Zone) -> Lowering:
         code.mention(
             held(EVENT_CARDS, Zone.WAITING_ROOM if Event.ANY_DISCARDED in ability.events else None),
             t.Role.EVENT,
+            t.Role.MEMBER,
         )
     return code
 

@@ -38,6 +38,8 @@ def _possible(code: Lowering, effect: t.Effect) -> t.Condition | None:
             return _enough(replace(pick, cards=code.located(pick.cards) + would_turn(effect)))
         case t.Move(pick) if pick.cards == (t.Those(),) and code.paying:  # What the cost has just picked.
             return None
+        case t.Reposition(pick, tuple(occupants)) if not is_choice(pick):
+            return t.And((t.exists(pick.cards), t.exists((*occupants, t.Except(pick.cards)))))
         case t.Reveal(t.Pick(_, None)):  # An empty hand can be shown.
             return None
         case t.Move(pick) | t.Reveal(pick) | t.Debut(pick) | t.Reposition(pick) | t.Choose(pick):
@@ -94,7 +96,10 @@ def _modes(code: Lowering, effect: t.Modes) -> None:
     """An option is a set of modes, which resolve in printed order (Q191)."""
     if not 2 <= len(effect.modes) <= _MAX_MODES:
         raise t.Unsupported(f"a choice has 2 to {_MAX_MODES} modes")
-    options = code.numbers.scratch()
+    end, options = Label(), code.numbers.scratch()
+    picks = [getattr(each, "pick", None) for mode in effect.modes for each in mode]
+    if picks and all(pick and pick == picks[0] and not is_choice(pick) for pick in picks):
+        code.branch(t.exists(picks[0].cards), False, end)  # type: ignore[union-attr]
     code.number_into(options, 0)
     for index, mode in enumerate(effect.modes):
         _add_if(code, possible(code, mode) if code.paying else ALWAYS, options, 1 << (1 << index))
@@ -105,6 +110,7 @@ def _modes(code: Lowering, effect: t.Modes) -> None:
         answer = code.ask(stored(options), Prompt.MODE)
     for index, mode in enumerate(effect.modes):
         _if(code, t.If(at_least(t.Calculate(stored(answer), Calc.AND, 1 << index), 1), mode))
+    code.place(end)
 
 
 def _add_if(code: Lowering, condition: t.Condition, register: int, amount: int) -> None:

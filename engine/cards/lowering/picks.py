@@ -68,7 +68,10 @@ class Lowering(QueryLowering):
         self._actor = outer
 
     def mention(self, cards: t.Cards, *roles: Role) -> None:
-        self.mentions |= dict.fromkeys((Role.LATEST, *roles), cards)
+        members = any(
+            isinstance(part, Held) and (part.zone == Zone.STAGE or part.left_stage) for part in cards
+        )
+        self.mentions |= dict.fromkeys((Role.LATEST, *roles, *[Role.MEMBER] * members), cards)
 
     def zone_of(self, cards: t.Cards) -> Zone | None:
         zones = (part.zone for part in self.located(cards) if isinstance(part, t.In | Held) and locates(part))

@@ -77,7 +77,11 @@ class QueryLowering(Assembler):
         """Replace each "those" with the cards it points to."""
         parts: list[t.Filter] = []
         for part in cards:
-            if part == t.Those(t.Role.PILE) and t.Role.PILE not in self.mentions:
+            if (
+                isinstance(part, t.Those)
+                and part.role in (t.Role.PILE, t.Role.MEMBER)
+                and part.role not in self.mentions
+            ):
                 part = t.Those()
             if isinstance(part, t.Those) and part.role not in self.mentions:
                 raise Unsupported(f"no {part.role.name.lower()} cards to point back to")
