@@ -1,6 +1,7 @@
 import json
 import random
 import re
+from pathlib import Path
 
 import pytest
 
@@ -47,6 +48,14 @@ def test_a_script_writes_or_overrides_a_card(card_list, text):
     pool = load_cards(cards, script_for(cards, DRAW_TWO))
     assert pool.coverage() == {"with_ability": 1, "playable": 1, "scripted": 1, "unsupported": []}
     assert Scene("A := NEW-01-001; hand: A; enter A left", pool).read("hand.size") == 2
+
+
+def test_the_example_in_the_docs_does_what_its_comments_say(card_list):
+    page = (Path(__file__).parents[2] / "docs/scripts.md").read_text(encoding="utf-8")
+    cards = card_list("{{toujyou.png|登場}}夢を見る。")
+    pool = load_cards(cards, script_for(cards, re.search(r"```text\n.*?\n(.*?)```", page, re.DOTALL)[1]))
+    scene = Scene("A := NEW-01-001; Big := live score=3; hand: A M; waiting_room: L Big; success: L1", pool)
+    scene.run("enter A left; yes; hand = L; waiting_room = Big M; A.blades = +1")
 
 
 def test_a_script_is_refused_when_its_text_changes_but_not_for_a_reminder(card_list):

@@ -5,9 +5,10 @@ from typing import Any
 
 from penlight.engine.cards import tree as t
 from penlight.engine.cards.bytecode import AREAS, Area, Calc, Compare, Quantity, Stat, Trait, Who, Zone
-from penlight.engine.cards.language import nouns, numbers
-from penlight.engine.cards.language.nouns import AT_LEAST_ONE, THOSE, Bound, direction, having, marked, whose
+from penlight.engine.cards.language import nouns, numbers, qualities
+from penlight.engine.cards.language.nouns import AT_LEAST_ONE, THOSE, Bound, direction, marked, whose
 from penlight.engine.cards.language.numbers import SAME, Single
+from penlight.engine.cards.language.qualities import Rivals, having, measured_against
 from penlight.engine.cards.language.rules import means, reader, require
 from penlight.engine.cards.printed import Colour
 from penlight.engine.cards.tree import Cards, Comparison, Condition, Measure, Number, Role, exists
@@ -247,9 +248,7 @@ def single_against(single: Single, other: Cards, adjective: str) -> Condition:
     return t.And(
         (
             exists(other),
-            some_card_has(
-                single.cards, nouns.measured_against(nouns.Rivals(other), single.measure, adjective)
-            ),
+            some_card_has(single.cards, measured_against(Rivals(other), single.measure, adjective)),
         )
     )
 
@@ -388,7 +387,7 @@ def has_debuted(owner: Who, members: Cards) -> Condition:
 
 @reader
 def debut_count_is(owner: Who, number: str, limit: str | None) -> Condition:
-    return Comparison(t.Read(owner, Quantity.DEBUTS), *nouns.bound(number, limit))
+    return Comparison(t.Read(owner, Quantity.DEBUTS), *qualities.bound(number, limit))
 
 
 @reader

@@ -14,7 +14,16 @@ from typing import Any
 
 from lark import Lark
 
-from penlight.engine.cards.language import changes, conditions, events, nouns, numbers, parts, verbs  # noqa: F401 (they fill READERS)
+from penlight.engine.cards.language import (  # noqa: F401 (they fill READERS)
+    changes,
+    conditions,
+    events,
+    nouns,
+    numbers,
+    parts,
+    qualities,
+    verbs,
+)
 from penlight.engine.cards.language.rules import READERS
 from penlight.engine.cards.tree import Unsupported
 
