@@ -1,6 +1,9 @@
 # Every setting of the pipeline. `dvc repro` reruns the stages that read a changed one.
 
-game: loveca                      # the game to learn
+game: loveca                      # loveca, breakthrough-4 to -8, connect-four, gym-ID or FILE.py
+method: alpha                     # alpha (AlphaZero) or mu (MuZero)
+history: 1                        # frames that a network sees, in board games and Gym
+discount: 1.0                     # what a reward is worth one step later
 seed: 1                           # every deal and every weight follows from it
 threads: 0                        # for playing; 0 is all cores. Changes no result, so it reruns nothing
 cards: [data/demo/cards.json]     # card lists; later ones add to earlier ones
@@ -11,14 +14,21 @@ network:
   embedding: 16                   # numbers that describe one card
   width: 256                      # units in each hidden layer
   depth: 2                        # hidden layers
+  value_support: 0                # the value is a distribution over -s to s; 0 is a plain number
+  repr_shape: [128]               # mu only: the hidden state
+  reward_support: 0               # mu only: like value_support, for rewards
 
 # The newest model plays itself.
 selfplay:
   games: 2048                     # games in each generation
-  games_per_shard: 256            # games in each Parquet file
+  evaluators: 0                   # threads, each with its own batches; 0 follows `threads`
+  generators: 256                 # games side by side on each, and in each Parquet file
+  batch_size: 256                 # most positions in one call of the network
   search: gumbel                  # gumbel or puct
   sims: 16                        # simulations for each choice
   neural_weight: 1.0              # a leaf's value: 1 the network's, 0 the heuristic's
+  c_init: 1.25                    # puct only: weight of exploration
+  c_base: 19652.0                 # puct only: visits over which that weight grows
   dirichlet_alpha: 0.3            # puct only: concentration of the noise at the root
   dirichlet_fraction: 0.25        # puct only: share of the prior given to noise
   temperature: 1.0                # puct only: 0 plays the most visited action, 1 draws by visits
@@ -31,7 +41,9 @@ train:
   learning_rate: 0.002            # the optimiser's step size
   weight_decay: 0.0001            # pull of the weights towards zero
   validation_share: 0.05          # share of the games that is never trained on
-  search_value_share: 0.5         # value target: 1 the search's value, 0 the outcome
+  search_value_share: 0.5         # alpha only: 1 learns the search's value, 0 the outcome
+  unroll_steps: 5                 # mu only: steps imagined from each position
+  td_steps: 10                    # mu only: rewards counted before the search's value stands in
   threads: 2                      # torch's threads; their number changes the weights
 
 # The weights become an ONNX model.
@@ -52,6 +64,29 @@ arena:
 # Self-play is timed part by part.
 profile:
   games: 128                      # games to time
+
+# The searches with no network, in the arena and in `penlight match`.
+policies:
+  flat:                           # Flat Monte Carlo.
+    playouts: 200                 # for each choice
+  flat_ucb:                       # Flat UCB.
+    playouts: 200                 # for each choice
+    ucb_weight: 0.4               # weight of exploration
+  uct:                            # UCT.
+    playouts: 200                 # for each choice
+    uct_weight: 0.4               # weight of exploration
+  rave:                           # UCT with all moves as first.
+    playouts: 200                 # for each choice
+    uct_weight: 0.4               # weight of exploration
+  ppa:                            # Playout policy adaptation.
+    playouts: 200                 # for each choice
+    uct_weight: 0.4               # weight of exploration
+    alpha: 0.1                    # how fast the playouts adapt
+
+# For Gym environments.
+gym:
+  remote: ''                      # HOST:PORT of `penlight gym serve`; empty runs it in process
+  max_steps: 2000                 # an episode is cut short after so many
 
 # `penlight run --generations N` rewrites this table and `latest`.
 generations:

@@ -1,6 +1,8 @@
 """Sets of up to 63 small numbers, held as the bits of an int64."""
 
-from penlight.engine.jit import inner, lowest
+import numpy as np
+
+from penlight.engine.jit import count, inner, lowest
 
 
 @inner
@@ -18,6 +20,17 @@ def pop(mask: int) -> tuple[int, int]:
 def below(index: int) -> int:
     """Return the set of 0 to `index` - 1."""
     return (1 << index) - 1
+
+
+@inner
+def nth_member(mask: int, n: int) -> int:
+    """Return the member with n smaller ones. Halving has no branch for a random n to mispredict."""
+    start = 0
+    for size in (32, 16, 8, 4, 2, 1):
+        lower = count((mask >> start) & below(size))
+        beyond = -np.int64(n >= lower)
+        start, n = start + (size & beyond), n - (lower & beyond)  # type: ignore[assignment]
+    return start
 
 
 def members(mask: int) -> list[int]:

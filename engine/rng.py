@@ -5,8 +5,8 @@ import math
 
 import numpy as np
 
-from penlight.engine.bits import pop
-from penlight.engine.jit import Array, Record, count, inner, lowest
+from penlight.engine.bits import nth_member, pop
+from penlight.engine.jit import Array, Record, count, inner
 
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 _FIRST = np.uint64(0xBF58476D1CE4E5B9)
@@ -47,9 +47,7 @@ def random_unit(holder: Record) -> float:
 
 @inner
 def random_member(holder: Record, mask: int) -> int:
-    for _ in range(random_below(holder, count(mask))):
-        mask = pop(mask)[1]
-    return lowest(mask)
+    return nth_member(mask, random_below(holder, count(mask)))
 
 
 @inner

@@ -4,25 +4,33 @@ import os
 import shlex
 import shutil
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 
 import penlight.engine
 import penlight.stages
 from penlight.engine.errors import InputError
+from penlight.engine.games.names import LOVECA
 from penlight.stages.layout import Layout
 from penlight.stages.settings import Settings
 
 
-def check_inputs(settings: Settings, layout: Layout) -> None:
+def _sources(settings: Settings, layout: Layout) -> Sequence[Path]:
+    """Return the files that define the game, once all its inputs are seen to exist."""
+    if settings.game != LOVECA:
+        if settings.game.endswith(".py") and not Path(settings.game).is_file():
+            raise InputError(f"{layout.params}: game: there is no file {settings.game}")
+        return [Path(settings.game)] if settings.game.endswith(".py") else []
     for file in settings.cards:
         if not file.is_file():
             raise InputError(f"{layout.params}: cards: there is no file {file}; is a `dvc pull` due?")
     if not settings.decks.is_dir():
         raise InputError(f"{layout.params}: decks: there is no folder {settings.decks}; is a `dvc pull` due?")
+    return settings.cards
 
 
 def link(settings: Settings, layout: Layout) -> None:
-    check_inputs(settings, layout)
+    sources = _sources(settings, layout)
     python = layout.local / "bin/python"
     python.parent.mkdir(parents=True, exist_ok=True)
     # A link to the interpreter would lose its virtual environment. -P keeps the workspace off sys.path.
@@ -34,12 +42,12 @@ def link(settings: Settings, layout: Layout) -> None:
         (layout.local / source.name).unlink(missing_ok=True)
         (layout.local / source.name).symlink_to(source)
 
-    cards = layout.local / "cards"
-    shutil.rmtree(cards, ignore_errors=True)
-    cards.mkdir()
-    for number, file in enumerate(settings.cards, start=1):
-        (cards / f"{number}-{file.name}").symlink_to(os.path.relpath(file.resolve(), cards.resolve()))
+    links = layout.local / "sources"
+    shutil.rmtree(links, ignore_errors=True)
+    links.mkdir()
+    for number, file in enumerate(sources, start=1):
+        (links / f"{number}-{file.name}").symlink_to(os.path.relpath(file.resolve(), links.resolve()))
 
-    # The stage's output. It lists the cards, so that DVC links again after a checkout of other settings.
-    listing = "".join(f"{os.path.relpath(file, layout.root)}\n" for file in settings.cards)
-    (layout.local / "linked").write_text(listing, encoding="utf-8")
+    # The stage's output. It lists them, so that DVC links again after a checkout of other settings.
+    listing = "".join(f"{os.path.relpath(file, layout.root)}\n" for file in sources)
+    (layout.local / "linked").write_text(listing or f"{settings.game}\n", encoding="utf-8")

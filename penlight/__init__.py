@@ -12,12 +12,16 @@ if TYPE_CHECKING:
     from penlight.engine.errors import InputError
     from penlight.engine.games.contract import Status
     from penlight.engine.games.loveca import Loveca, load_game
+    from penlight.engine.games.names import make_game
+    from penlight.engine.games.perft import perft
     from penlight.engine.games.position import Action, Batch, Position
     from penlight.engine.play.agents import Agent
     from penlight.engine.play.match import match
+    from penlight.engine.play.ratings import round_robin
     from penlight.engine.play.timing import bench_engine, bench_search, bench_selfplay, profile
+    from penlight.engine.protocol.client import EngineClient, EngineError
     from penlight.engine.scenes import Scene
-    from penlight.workspace import init_workspace, run_workspace
+    from penlight.workspace import init_from_toml, init_workspace, run_workspace
 
 # Each name is imported on first use, so that the command line starts at once.
 _HOMES = {
@@ -29,12 +33,16 @@ _HOMES = {
     "engine.errors": ("InputError",),
     "engine.games.contract": ("Status",),
     "engine.games.loveca": ("Loveca", "load_game"),
+    "engine.games.names": ("make_game",),
+    "engine.games.perft": ("perft",),
     "engine.games.position": ("Action", "Batch", "Position"),
     "engine.play.agents": ("Agent",),
     "engine.play.match": ("match",),
+    "engine.play.ratings": ("round_robin",),
     "engine.play.timing": ("bench_engine", "bench_search", "bench_selfplay", "profile"),
+    "engine.protocol.client": ("EngineClient", "EngineError"),
     "engine.scenes": ("Scene",),
-    "workspace": ("init_workspace", "run_workspace"),
+    "workspace": ("init_from_toml", "init_workspace", "run_workspace"),
 }
 __all__ = [name for names in _HOMES.values() for name in names]
 

@@ -3,26 +3,37 @@
 import hashlib
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from penlight.engine import nets
 from penlight.engine.cards.fetch import fetched_cards_path
 from penlight.engine.cards.sources import DEMO_CARDS, DEMO_DECKS
+from penlight.engine.envs.environment import Environment
 from penlight.engine.errors import InputError
-from penlight.engine.games.loveca import Loveca, load_game
+from penlight.engine.games.contract import Game
+from penlight.engine.games.loveca import load_game
+from penlight.engine.games.names import LOVECA, check_game_name, make_game
 from penlight.engine.jit.cache import cache_folder, store
 from penlight.engine.play.agents import Agent
 from penlight.stages.layout import find_workspace
 
+if TYPE_CHECKING:
+    from penlight.stages.settings import Settings
 
-def _workspace_sources() -> tuple[Sequence[Path], Path] | None:
-    """Return the cards and decks of the workspace around here. The checkout's demo pool does not count."""
+
+def _workspace_settings() -> "Settings | None":
     if layout := find_workspace():
         from penlight.stages.settings import read_settings
 
-        settings = read_settings(layout.params)
-        if settings.cards != (DEMO_CARDS,):
-            return settings.cards, settings.decks
+        return read_settings(layout.params)
+    return None
+
+
+def _workspace_sources() -> tuple[Sequence[Path], Path] | None:
+    """Return the cards and decks of the workspace around here. The checkout's demo pool does not count."""
+    settings = _workspace_settings()
+    if settings and settings.game == LOVECA and settings.cards != (DEMO_CARDS,):
+        return settings.cards, settings.decks
     return None
 
 
@@ -42,10 +53,19 @@ def default_sources(cards: Sequence[Path], decks: Sequence[Path]) -> tuple[Seque
     return [DEMO_CARDS, *cards], [DEMO_DECKS]
 
 
-def default_game(name: str, cards: Sequence[Path], decks: Sequence[Path]) -> Loveca:
-    if name.lower() != Loveca.name:
-        raise InputError(f"unknown game {name!r}; there is {Loveca.name}")
-    return load_game(*default_sources(cards, decks))
+def default_game(
+    name: str | None, cards: Sequence[Path] = (), decks: Sequence[Path] = (), history: int | None = None
+) -> Game | Environment:
+    """With no name, the workspace's game, else Loveca. The workspace's game comes with its settings."""
+    own = _workspace_settings()
+    name = check_game_name(name) if name else own.game if own and not (cards or decks) else LOVECA
+    if name == LOVECA and history in (None, 1):
+        return load_game(*default_sources(cards, decks))
+    if name != LOVECA and (cards or decks):
+        raise InputError(f"{name} has no cards or decks")
+    if own and own.game == name:
+        return make_game(name, history or own.history, own.gym.remote, own.gym.max_steps)
+    return make_game(name, history or 1)
 
 
 def workspace_champion() -> Path | None:
@@ -62,20 +82,23 @@ def named_agent(text: str, **defaults: Any) -> Agent:
                 "`best` is a workspace's champion, and there is none here; `penlight run` trains one"
             )
         text = f"gumbel{colon}{settings}"
-    return Agent.parse(text, **{"model": workspace_champion()} | defaults)
+    own = _workspace_settings()
+    policy = own.policies.model_dump().get(Agent.kind_of(text), {}) if own else {}
+    return Agent.parse(text, **{"model": workspace_champion()} | policy | defaults)
 
 
-def untrained_model(game: Loveca) -> Path:
-    """Return a network of the default size with random weights, for timing."""
-    from penlight.stages.settings import Network
+def untrained_model(game: Game | Environment) -> Path:
+    """Return a network with random weights, of the size that a new workspace has, for timing."""
+    from penlight.templates.sizes import sized_settings
 
-    size = Network().model_dump()
-    sources = sorted(Path(nets.__file__).parent.glob("*.py"))
-    key = repr((size, game.encoding.columns, [source.read_bytes() for source in sources]))
+    settings = sized_settings("quick", game.name if game.players == 1 or game.name == LOVECA else "own.py")
+    inputs = game.observation_shape if isinstance(game, Environment) else game.encoding.columns
+    sources = [source.read_bytes() for source in sorted(Path(nets.__file__).parent.glob("*.py"))]
+    key = repr((settings.network, game.name, inputs, sources))
     path = cache_folder() / "models" / f"{hashlib.sha256(key.encode()).hexdigest()[:24]}.onnx"
     if not path.exists():
         from penlight.engine.nets.export import to_onnx
-        from penlight.engine.nets.network import Checkpoint
+        from penlight.stages.common import untrained
 
-        store(path, to_onnx(Checkpoint.fresh(game, 0, **size).network))
+        store(path, to_onnx(untrained(settings, game, 0).network))
     return path

@@ -13,14 +13,17 @@ from ruamel.yaml import YAML
 from ruamel.yaml.comments import CommentedMap
 
 from penlight.engine.errors import InputError
+from penlight.engine.games.names import LOVECA, make_game
 from penlight.flows.environment import NO_CALLS_HOME
 from penlight.flows.link import link
 from penlight.flows.server import stop_if_unused
 from penlight.flows.tracking import sync
 from penlight.stages.layout import Layout, find_workspace
 from penlight.stages.publish import headline, read_history
-from penlight.stages.settings import generation_table, parse_settings, read_settings, read_yaml
-from penlight.templates import sized_settings, write_workspace_files
+from penlight.stages.settings import Settings, generation_table, parse_settings, read_settings, read_yaml
+from penlight.templates import write_workspace_files
+from penlight.templates.sizes import sized_settings
+from penlight.templates.toml import read_toml
 
 DVC = (sys.executable, "-P", "-m", "dvc")
 
@@ -50,46 +53,75 @@ def open_workspace(start: Path = Path()) -> Layout:
 def init_workspace(
     folder: Path,
     size: str = "quick",
-    game: str = "loveca",
+    game: str = LOVECA,
     cards: Sequence[Path] = (),
     decks: Path | None = None,
+    method: str | None = None,
+    **changes: Any,
 ) -> Layout:
-    """Make a workspace with its own copy of the cards and decks, and commit it."""
-    from penlight.defaults import default_sources
-    from penlight.engine.cards.sources import DEMO_CARDS, DEMO_DECKS
-    from penlight.engine.games.loveca import load_game
+    """Make a workspace and commit it. `changes` are settings, such as `history=2` or `selfplay={"sims": 64}`."""
+    settings = sized_settings(size, game, method, **changes)
+    if settings.game != LOVECA and (cards or decks):
+        raise InputError(f"{settings.game} has no cards or decks")
+    return _make(folder, settings, cards, decks)
 
-    if game != "loveca":
-        raise InputError(f"unknown game {game!r}; the pipeline learns loveca")
+
+def init_from_toml(
+    folder: Path, file: Path, size: str = "quick", method: str | None = None
+) -> dict[str, str]:
+    """Make a workspace from a rust-mcts settings file. Return the reason for each key that has no effect."""
+    settings, unused = read_toml(file, size, method)
+    _make(folder, settings)
+    return unused
+
+
+def _make(folder: Path, settings: Settings, cards: Sequence[Path] = (), decks: Path | None = None) -> Layout:
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise InputError(f"{folder}: exists already, and is not an empty folder")
     if not shutil.which("git"):
         raise InputError("a workspace needs git, which is not on the PATH")
-    if not (cards or decks):
-        cards, decks = [DEMO_CARDS], DEMO_DECKS
-    cards, (decks,) = default_sources(cards, [decks] if decks else [])
-    copies = [Path("cards", name) for name in _distinct_names(cards)]
-    settings = sized_settings(size, game=game, cards=copies, decks="decks")
-    if not decks.is_dir():
-        raise InputError(f"{decks}: is not a folder of decks")
-    load_game(cards, [decks])
-
-    layout = Layout(folder.resolve())
-    deck_files = [file for file in decks.iterdir() if file.is_file() and not file.name.startswith(".")]
+    copies, names = _loveca_files(cards, decks) if settings.game == LOVECA else _game_files(settings)
     try:
-        for name in ("cards", "decks"):
-            (folder / name).mkdir(parents=True)
+        folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise InputError(f"{folder}: cannot be made: {error.strerror}") from None
-    for source, copy in zip(cards, copies, strict=True):
+    for copy, source in copies.items():
+        (folder / copy).parent.mkdir(exist_ok=True)
         shutil.copyfile(source, folder / copy)
-    for source in deck_files:
-        shutil.copyfile(source, folder / "decks" / source.name)
-    write_workspace_files(folder, settings)
+    layout = Layout(folder.resolve())
+    write_workspace_files(folder, settings.model_copy(update=names))
     (folder / ".gitignore").write_text(GITIGNORE)
     link(read_settings(layout.params), layout)
     _first_commit(layout)
     return layout
+
+
+def _loveca_files(cards: Sequence[Path], decks: Path | None) -> tuple[dict[Path, Path], dict[str, Any]]:
+    """Check the cards and decks. Return the source of each copy to make, and the settings that name the copies."""
+    from penlight.defaults import default_sources
+    from penlight.engine.cards.sources import DEMO_CARDS, DEMO_DECKS
+    from penlight.engine.games.loveca import load_game
+
+    if not (cards or decks):
+        cards, decks = [DEMO_CARDS], DEMO_DECKS
+    cards, (decks,) = default_sources(cards, [decks] if decks else [])
+    if not decks.is_dir():
+        raise InputError(f"{decks}: is not a folder of decks")
+    load_game(cards, [decks])
+    lists = {Path("cards", name): file for name, file in zip(_distinct_names(cards), cards, strict=True)}
+    own = {
+        Path("decks", file.name): file for file in decks.iterdir() if file.is_file() and file.name[0] != "."
+    }
+    return lists | own, {"cards": tuple(lists), "decks": Path("decks")}
+
+
+def _game_files(settings: Settings) -> tuple[dict[Path, Path], dict[str, Any]]:
+    """Likewise for any other game. A Gym server need not be running yet."""
+    game = make_game(settings.game, settings.history)
+    if settings.method == "mu" and not settings.gym.remote and not game.action_space:
+        raise InputError(f"MuZero needs a fixed set of actions, which {game.name} does not have")
+    module = Path(settings.game)
+    return ({Path(module.name): module}, {"game": module.name}) if settings.game.endswith(".py") else ({}, {})
 
 
 def run_workspace(folder: Path = Path(), generations: int | None = None) -> dict[str, Any]:
@@ -142,7 +174,8 @@ def _distinct_names(files: Sequence[Path]) -> list[str]:
 def _first_commit(layout: Layout) -> None:
     """`dvc exp run` and `dvc metrics diff` need a commit to compare with."""
     _call(layout, "git", "init", "--quiet")
-    _call(layout, *DVC, "add", "--quiet", "cards", "decks")
+    if (layout.root / "cards").is_dir():
+        _call(layout, *DVC, "add", "--quiet", "cards", "decks")
     _call(layout, "git", "add", "--all")
     known = subprocess.run(["git", "var", "GIT_COMMITTER_IDENT"], cwd=layout.root, capture_output=True)
     identity = ["-c", "user.name=Penlight", "-c", "user.email=penlight@localhost"] if known.returncode else []

@@ -9,13 +9,13 @@ from penlight.engine.play.match import MatchResult, challenge, match
 from penlight.engine.play.statistics import SequentialTest, elo
 from penlight.engine.progress import progress_bar
 from penlight.engine.rng import derive_seed
-from penlight.stages.common import compiled_game, output, write_json
+from penlight.stages.common import compiled_game, fixed_agent, output, write_json
 from penlight.stages.layout import Layout
 from penlight.stages.settings import Settings
 
 
 def run(settings: Settings, layout: Layout, generation: int) -> None:
-    start, game, arena = time.perf_counter(), compiled_game(layout), settings.arena
+    start, game, arena = time.perf_counter(), compiled_game(settings, layout), settings.arena
     models = layout.model(generation), layout.champion(generation - 1)
     contender, champion = (Agent.parse("gumbel", model=model, sims=arena.sims) for model in models)
     test = SequentialTest(arena.elo0, arena.elo1, arena.alpha, arena.beta)
@@ -30,7 +30,13 @@ def run(settings: Settings, layout: Layout, generation: int) -> None:
         with progress_bar(f"Arena {generation}: {opponent}") as progress:
             deals = derive_seed(seed, opponent)
             rated = match(
-                game, contender, opponent, arena.rating_games, deals, settings.threads, progress=progress
+                game,
+                contender,
+                fixed_agent(settings, opponent),
+                arena.rating_games,
+                deals,
+                settings.threads,
+                progress=progress,
             )
         ratings[opponent] = _rating(rated)
 
@@ -50,4 +56,5 @@ def run(settings: Settings, layout: Layout, generation: int) -> None:
 
 def _rating(result: MatchResult) -> dict[str, float]:
     middle, low, high = (elo(score, result.games) for score in (result.score, *result.interval))
-    return {"score": result.score, "elo": middle, "elo_low": low, "elo_high": high}
+    rating = {"score": result.score, "elo": middle, "elo_low": low, "elo_high": high}
+    return rating | dict(zip(("return", "their_return"), result.returns or (), strict=False))

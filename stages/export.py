@@ -1,15 +1,15 @@
 """Write the new weights as an ONNX model, which has to agree with torch."""
 
 from penlight.engine.errors import InputError
+from penlight.engine.nets.checkpoint import Checkpoint
 from penlight.engine.nets.export import largest_disagreement, to_onnx
-from penlight.engine.nets.network import Checkpoint
 from penlight.stages.common import compiled_game, output, write_json
 from penlight.stages.layout import Layout
 from penlight.stages.settings import Settings
 
 
 def run(settings: Settings, layout: Layout, generation: int) -> None:
-    game, path = compiled_game(layout), output(layout.model(generation))
+    game, path = compiled_game(settings, layout), output(layout.model(generation))
     network = Checkpoint.load(layout.checkpoint(generation), game).network
     path.write_bytes(to_onnx(network))
     error = largest_disagreement(network, path, game)

@@ -27,6 +27,11 @@ class Layout:
         return self.root / "mlruns"
 
     @property
+    def game(self) -> Path:
+        """What tells this game from another, so that later stages need depend on no setting of it."""
+        return self.root / "data/compiled/game.json"
+
+    @property
     def pool(self) -> Path:
         return self.root / "data/compiled/pool.npz"
 

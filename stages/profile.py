@@ -12,6 +12,6 @@ from penlight.stages.settings import Settings
 def run(settings: Settings, layout: Layout, generation: int) -> None:
     agent = selfplay_agent(settings, layout.model(generation))
     seed = derive_seed(settings.seed, "profile", generation)
-    timed = profile(compiled_game(layout), agent, settings.profile.games, seed)
+    timed = profile(compiled_game(settings, layout), agent, settings.profile.games, seed)
     pd.DataFrame(timed.parts).to_csv(output(layout.profile_table(generation)), index=False)
     write_json(layout.metrics("profile", generation), timed.summary())

@@ -56,9 +56,9 @@ def headline(history: Sequence[Report]) -> dict[str, Any]:
 
 
 def _figures(report: Report) -> dict[str, float]:
-    played = ("turns_per_game", "first_player_score", "sims_per_s")
+    played = ("turns_per_game", "first_player_score", "mean_return", "sims_per_s")
     return {name: report["train"][name] for name in LOSSES} | {
-        name: report["selfplay"][name] for name in played
+        name: report["selfplay"][name] for name in played if name in report["selfplay"]
     }
 
 

@@ -1,4 +1,4 @@
-"""The newest model plays itself over every pairing of the decks."""
+"""The newest model plays itself over every setup of the game, such as each pairing of the decks."""
 
 import hashlib
 import shutil
@@ -19,9 +19,9 @@ from penlight.stages.settings import Settings
 
 
 def run(settings: Settings, layout: Layout, generation: int) -> None:
-    game, agent = compiled_game(layout), selfplay_agent(settings, layout.model(generation - 1))
+    game, agent = compiled_game(settings, layout), selfplay_agent(settings, layout.model(generation - 1))
     seed = derive_seed(settings.seed, "selfplay", generation)
-    games, size = settings.selfplay.games, settings.selfplay.games_per_shard
+    games, size = settings.selfplay.games, settings.selfplay.generators
     folder = layout.unfinished(generation) / _fingerprint(settings, layout, generation)
     folder.mkdir(parents=True, exist_ok=True)
     shards = {folder / f"{start // size:05}.parquet": start for start in range(0, games, size)}
@@ -35,7 +35,7 @@ def run(settings: Settings, layout: Layout, generation: int) -> None:
     missing = [path for path in shards if not path.exists()]  # An interrupted run has left the others.
     start, new_games, new_sims = time.perf_counter(), 0, 0
     with progress_bar(f"Self-play {generation}") as progress:
-        for part in in_order(play_shard, missing, settings.threads):
+        for part in in_order(play_shard, missing, settings.selfplay.evaluators or settings.threads):
             new_games, new_sims = new_games + len(part.status), new_sims + int(part.sims.sum())
             progress(min(games, new_games + size * (len(shards) - len(missing))), games)
     seconds = time.perf_counter() - start
@@ -45,11 +45,14 @@ def run(settings: Settings, layout: Layout, generation: int) -> None:
     layout.selfplay(generation).mkdir()
     for path in shards:
         (layout.selfplay(generation) / path.name).hardlink_to(path)
+    result = {"first_player_score": float(played.scores(played.first).mean())}
+    if game.players == 1:
+        result = {"mean_return": float(played.returns.mean())}
     metrics = {
         "games": games,
         "positions": int(played.chosen_steps.sum()),
         "turns_per_game": float(played.turns.mean()),
-        "first_player_score": float(played.scores(played.first).mean()),
+        **result,
         "capped": int((played.status == Status.CAPPED).sum()),
         "seconds": seconds,
         "sims_per_s": new_sims / seconds,
@@ -63,6 +66,6 @@ def _fingerprint(settings: Settings, layout: Layout, generation: int) -> str:
     """Hash all that the shards depend on."""
     sources = sorted(Path(penlight.engine.__file__).parent.rglob("*.py"))
     digest = hashlib.sha256(repr((settings.seed, settings.selfplay)).encode())
-    for path in (layout.pool, layout.decks, layout.model(generation - 1), *sources):
+    for path in (*sorted(layout.game.parent.iterdir()), layout.model(generation - 1), *sources):
         digest.update(path.read_bytes())
     return digest.hexdigest()[:16]

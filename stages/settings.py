@@ -1,15 +1,27 @@
 """Every setting of the pipeline. Defaults are the `quick` size; descriptions comment `params.yaml`."""
 
+from collections.abc import Iterator
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, Strict, ValidationError, ValidationInfo, field_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    Field,
+    PositiveInt,
+    Strict,
+    ValidationError,
+    ValidationInfo,
+    field_validator,
+)
 from pydantic_core import ErrorDetails
 from ruamel.yaml import YAML
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
 
 from penlight.engine.errors import InputError
+from penlight.engine.games.names import LOVECA, check_game_name, is_gym
 
 Location = tuple[int | str, ...]
 FilePath = Annotated[Path, Strict(False)]
@@ -30,14 +42,25 @@ class Network(Section):
     embedding: int = setting(16, "numbers that describe one card", ge=1)
     width: int = setting(256, "units in each hidden layer", ge=1)
     depth: int = setting(2, "hidden layers", ge=1)
+    value_support: int = setting(
+        0, "the value is a distribution over -s to s; 0 is a plain number", ge=0, le=10_000
+    )
+    repr_shape: tuple[PositiveInt, ...] = setting(
+        (128,), "mu only: the hidden state", strict=False, min_length=1
+    )
+    reward_support: int = setting(0, "mu only: like value_support, for rewards", ge=0, le=10_000)
 
 
 class SelfPlay(Section):
     games: int = setting(2048, "games in each generation", ge=2)
-    games_per_shard: int = setting(256, "games in each Parquet file", ge=1)
+    evaluators: int = setting(0, "threads, each with its own batches; 0 follows `threads`", ge=0, le=4096)
+    generators: int = setting(256, "games side by side on each, and in each Parquet file", ge=1)
+    batch_size: int = setting(256, "most positions in one call of the network", ge=1, le=1_000_000)
     search: Literal["gumbel", "puct"] = setting("gumbel", "gumbel or puct")
     sims: int = setting(16, "simulations for each choice", ge=1)
     neural_weight: float = setting(1.0, "a leaf's value: 1 the network's, 0 the heuristic's", ge=0, le=1)
+    c_init: float = setting(1.25, "puct only: weight of exploration", ge=0)
+    c_base: float = setting(19652.0, "puct only: visits over which that weight grows", gt=0)
     dirichlet_alpha: float = setting(0.3, "puct only: concentration of the noise at the root", gt=0)
     dirichlet_fraction: float = setting(0.25, "puct only: share of the prior given to noise", ge=0, le=1)
     temperature: float = setting(1.0, "puct only: 0 plays the most visited action, 1 draws by visits", ge=0)
@@ -50,7 +73,11 @@ class Train(Section):
     learning_rate: float = setting(0.002, "the optimiser's step size", gt=0)
     weight_decay: float = setting(0.0001, "pull of the weights towards zero", ge=0)
     validation_share: float = setting(0.05, "share of the games that is never trained on", gt=0, lt=1)
-    search_value_share: float = setting(0.5, "value target: 1 the search's value, 0 the outcome", ge=0, le=1)
+    search_value_share: float = setting(
+        0.5, "alpha only: 1 learns the search's value, 0 the outcome", ge=0, le=1
+    )
+    unroll_steps: int = setting(5, "mu only: steps imagined from each position", ge=1)
+    td_steps: int = setting(10, "mu only: rewards counted before the search's value stands in", ge=1)
     threads: int = setting(2, "torch's threads; their number changes the weights", ge=1)
 
 
@@ -90,6 +117,35 @@ class Arena(Section):
         return opponents
 
 
+class Flat(Section):
+    playouts: int = setting(200, "for each choice", ge=1, le=1_000_000)
+
+
+class FlatUcb(Flat):
+    ucb_weight: float = setting(0.4, "weight of exploration", ge=0)
+
+
+class Uct(Flat):
+    uct_weight: float = setting(0.4, "weight of exploration", ge=0)
+
+
+class Ppa(Uct):
+    alpha: float = setting(0.1, "how fast the playouts adapt", ge=0)
+
+
+class Policies(Section):
+    flat: Flat = setting({}, "Flat Monte Carlo.")
+    flat_ucb: FlatUcb = setting({}, "Flat UCB.")
+    uct: Uct = setting({}, "UCT.")
+    rave: Uct = setting({}, "UCT with all moves as first.")
+    ppa: Ppa = setting({}, "Playout policy adaptation.")
+
+
+class Gym(Section):
+    remote: str = setting("", "HOST:PORT of `penlight gym serve`; empty runs it in process")
+    max_steps: int = setting(2000, "an episode is cut short after so many", ge=1)
+
+
 class Profile(Section):
     games: int = setting(128, "games to time", ge=1)
 
@@ -104,7 +160,12 @@ def generation_table(count: int) -> dict[str, dict[str, int]]:
 
 
 class Settings(Section):
-    game: Literal["loveca"] = setting("loveca", "the game to learn")
+    game: Annotated[str, AfterValidator(check_game_name)] = setting(
+        LOVECA, "loveca, breakthrough-4 to -8, connect-four, gym-ID or FILE.py"
+    )
+    method: Literal["alpha", "mu"] = setting("alpha", "alpha (AlphaZero) or mu (MuZero)")
+    history: int = setting(1, "frames that a network sees, in board games and Gym", ge=1, le=8)
+    discount: float = setting(1.0, "what a reward is worth one step later", gt=0, le=1)
     seed: int = setting(1, "every deal and every weight follows from it", ge=0, lt=2**63)
     threads: int = setting(0, "for playing; 0 is all cores. Changes no result, so it reruns nothing", ge=0)
     cards: tuple[FilePath, ...] = setting(
@@ -117,10 +178,29 @@ class Settings(Section):
     export: Export = setting({}, "The weights become an ONNX model.")
     arena: Arena = setting({}, "The new model meets the champion, then fixed agents.")
     profile: Profile = setting({}, "Self-play is timed part by part.")
+    policies: Policies = setting({}, "The searches with no network, in the arena and in `penlight match`.")
+    gym: Gym = setting({}, "For Gym environments.")
     generations: dict[str, Generation] = setting(
         generation_table(5), "`penlight run --generations N` rewrites this table and `latest`.", min_length=1
     )
     latest: int = setting(5, "the generation whose champion is published")
+
+    @field_validator("method")
+    @classmethod
+    def _suits_game(cls, method: str, info: ValidationInfo) -> str:
+        game = info.data.get("game", "")
+        if (method, game) == ("mu", LOVECA):
+            raise ValueError("mu needs a fixed set of actions, which Loveca does not have; use alpha")
+        if method == "alpha" and is_gym(game):
+            raise ValueError("alpha needs to copy positions, which Gym does not allow; use mu")
+        return method
+
+    @field_validator("history")
+    @classmethod
+    def _can_be_stacked(cls, history: int, info: ValidationInfo) -> int:
+        if history > 1 and info.data.get("game") == LOVECA:
+            raise ValueError("must be 1: only the board games and Gym stack frames")
+        return history
 
     @field_validator("generations")
     @classmethod
@@ -139,12 +219,12 @@ class Settings(Section):
 
 
 def read_settings(path: Path) -> Settings:
-    """Read and check a `params.yaml`. `cards` and `decks` come back joined to its folder."""
+    """Read and check a `params.yaml`. The files that it names come back joined to its folder."""
     settings = parse_settings(read_yaml(path), path)
     folder = path.parent
-    return settings.model_copy(
-        update={"cards": tuple(folder / file for file in settings.cards), "decks": folder / settings.decks}
-    )
+    game = str(folder / settings.game) if settings.game.endswith(".py") else settings.game
+    cards = tuple(folder / file for file in settings.cards)
+    return settings.model_copy(update={"game": game, "cards": cards, "decks": folder / settings.decks})
 
 
 def read_yaml(path: Path) -> Any:
@@ -161,7 +241,7 @@ def read_yaml(path: Path) -> Any:
         raise InputError(f"{path}: {error}") from None
 
 
-def parse_settings(document: Any, path: Path) -> Settings:
+def parse_settings(document: Any, path: Path | None) -> Settings:
     """Check what `read_yaml` loaded from `path`, and report all its faults at once."""
     if not isinstance(document, dict):
         raise InputError(f"{path}: expected settings, as lines of `name: value`")
@@ -171,7 +251,8 @@ def parse_settings(document: Any, path: Path) -> Settings:
         faults = []
         for fault in error.errors():
             name = ".".join(map(str, fault["loc"]))
-            faults.append(f"{path}, line {_line(document, fault['loc'])}: {name}: {_cause(fault)}")
+            place = f"{path}, line {_line(document, fault['loc'])}: " if path else ""
+            faults.append(f"{place}{name}: {_cause(fault)}")
         raise InputError("\n".join(faults)) from None
 
 
@@ -205,12 +286,16 @@ def _cause(fault: ErrorDetails) -> str:
     return f"{fault['msg'].removeprefix('Input ')}, not {fault['input']!r}"
 
 
+def _names(values: dict[str, Any]) -> Iterator[str]:
+    for name, value in values.items():
+        yield name
+        yield from (f"{name}.{inner}" for inner in (_names(value) if isinstance(value, dict) else ()))
+
+
 def _nearest(location: Location) -> str:
     if location[0] == "generations":
         return "parent"
-    names = [*Settings.model_fields]
-    for section, values in Settings().model_dump(exclude={"generations"}).items():
-        names += [f"{section}.{name}" for name in values] if isinstance(values, dict) else []
+    names = [*_names(Settings().model_dump(exclude={"generations"})), "generations"]
     # A known name in the wrong section is a likelier slip than a misspelling.
     misplaced = [name for name in names if name.split(".")[-1] == location[-1]]
     return get_close_matches(".".join(map(str, location)).lower(), misplaced or names, n=1, cutoff=0)[0]

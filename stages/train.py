@@ -3,9 +3,9 @@
 import shutil
 import time
 from pathlib import Path
+from typing import Any
 
-from penlight.engine.nets.dataset import Examples
-from penlight.engine.nets.network import Checkpoint
+from penlight.engine.nets.checkpoint import Checkpoint
 from penlight.engine.nets.training import Recipe, train
 from penlight.engine.play.shards import read_shard
 from penlight.engine.progress import progress_bar
@@ -16,8 +16,10 @@ from penlight.stages.settings import Settings
 
 
 def run(settings: Settings, layout: Layout, generation: int) -> None:
-    start, game = time.perf_counter(), compiled_game(layout)
-    examples = Examples.join([read_shard(path, game) for path in _carry_window(settings, layout, generation)])
+    start, game = time.perf_counter(), compiled_game(settings, layout)
+    shards: list[Any] = [read_shard(path, game) for path in _carry_window(settings, layout, generation)]
+    examples = shards[0].join(shards)
+    del shards
     checkpoint = Checkpoint.load(layout.checkpoint(generation - 1), game)
     recipe = Recipe(**settings.train.model_dump(exclude={"window"}))
     with progress_bar(f"Training {generation}") as progress:

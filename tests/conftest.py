@@ -32,7 +32,7 @@ def demo_game():
 
 @pytest.fixture(scope="session")
 def checkpoint(demo_game):
-    from penlight.engine.nets.network import Checkpoint
+    from penlight.engine.nets.checkpoint import Checkpoint
 
     return Checkpoint.fresh(demo_game, seed=1, embedding=8, width=32, depth=2)
 

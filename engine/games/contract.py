@@ -12,7 +12,8 @@ from typing import Any
 
 import numpy as np
 
-from penlight.engine.jit import Array, Record, generic, inner
+from penlight.engine.jit import Array, Record, generic, inner, overridable
+from penlight.engine.rng import mix, random_below
 
 
 class Status(IntEnum):
@@ -65,16 +66,42 @@ def resample(state: Record, rules: Record, player: int, seed: int) -> None:
     raise NotImplementedError
 
 
-@generic
+# A game need not define the rest.
+
+
+@overridable
 def rate_actions(state: Record, rules: Record, ratings: Array) -> None:
     """Rate each legal action by rules of thumb, from what the player to act knows. Higher is better."""
-    raise NotImplementedError
+    for index in range(state.action_count):
+        ratings[index] = 0
 
 
-@generic
+@overridable
 def estimate(state: Record, rules: Record) -> float:
     """Guess the result in [-1, 1] for the player to act, by rules of thumb, from what that player knows."""
-    raise NotImplementedError
+    return 0.0
+
+
+@overridable
+def play_out(state: Record, rules: Record) -> int:
+    """Finish a game with uniformly random actions, drawn from its own stream. Return how many."""
+    steps = 0
+    while state.status == Status.ONGOING:
+        apply(state, rules, state.actions[random_below(state, state.action_count)])
+        steps += 1
+    return steps
+
+
+@overridable
+def position_key(state: Record, rules: Record, view: Record) -> int:
+    """Hash the position as the player to act knows it, however it arose. `view` is scratch."""
+    observe(state, rules, state.to_act, view)
+    key = 0
+    for index in range(len(view.features)):
+        key = mix(key, view.features[index])
+    for index in range(view.item_count):
+        key = mix(mix(key, view.items[index]), view.bags[index])
+    return key
 
 
 def view_record(features: np.dtype, action_features: np.dtype, max_items: int, max_actions: int) -> np.dtype:
@@ -132,6 +159,17 @@ class Game(ABC):
     rules: np.ndarray
     """An array of one record."""
     setups: int
+    usual_setup = 0
+    players = 2
+    opening_moves = 0
+    """Random moves that open each pair of a match, where the start is always the same."""
+    action_space = 0
+    """If not 0, every action code is below it, and `features` is an array of `observation_shape`."""
+    observation_shape: tuple[int, ...] = ()
+
+    @property
+    def observation_scales(self) -> np.ndarray:
+        return self.encoding.feature_scales
 
     @property
     def max_actions(self) -> int:

@@ -1,8 +1,7 @@
 """The game contract, applied to arrays of states. These are the calls that cross from Python."""
 
-from penlight.engine.games.contract import Status, apply, observe, resample, reset
-from penlight.engine.jit import Array, Record, entry, inner
-from penlight.engine.rng import random_below
+from penlight.engine.games.contract import apply, observe, play_out, resample, reset
+from penlight.engine.jit import Array, entry
 
 WAIT = -1
 """In place of an action: leave this game as it is."""
@@ -43,16 +42,6 @@ def observe_all(states: Array, rules: Array, players: Array, views: Array) -> No
 def resample_all(states: Array, rules: Array, players: Array, seeds: Array) -> None:
     for index in range(len(states)):
         resample(states[index], rules[0], players[index], seeds[index])
-
-
-@inner
-def play_out(state: Record, rules: Record) -> int:
-    """Finish a game with uniformly random actions, drawn from its own stream. Return how many."""
-    steps = 0
-    while state.status == Status.ONGOING:
-        apply(state, rules, state.actions[random_below(state, state.action_count)])
-        steps += 1
-    return steps
 
 
 @entry

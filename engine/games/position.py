@@ -141,7 +141,7 @@ class Position:
     @classmethod
     def start(cls, game: Game, seed: int = 0, setup: int | None = None) -> "Position":
         """Start a game. With two or more decks and no `setup`, the first plays the second."""
-        setup = min(1, game.setups - 1) if setup is None else setup
+        setup = game.usual_setup if setup is None else setup
         return cls.dealt(game, derive_seed(seed, "deal"), setup)
 
     @classmethod

@@ -5,7 +5,17 @@ on a GPU, so it may not allocate, recurse or copy slices. An `entry` is called f
 the GIL and is cached on disk. A `generic` function has one implementation per record type.
 """
 
-from penlight.engine.jit.functions import Array, Record, entry, generic, implements, inner, record
+from penlight.engine.jit.functions import (
+    Array,
+    Record,
+    entry,
+    extended,
+    generic,
+    implements,
+    inner,
+    overridable,
+    record,
+)
 from penlight.engine.jit.intrinsics import clear_record, copy_record, count, highest, lowest, ticks
 
 __all__ = [
@@ -15,11 +25,13 @@ __all__ = [
     "copy_record",
     "count",
     "entry",
+    "extended",
     "generic",
     "highest",
     "implements",
     "inner",
     "lowest",
+    "overridable",
     "record",
     "ticks",
 ]

@@ -12,6 +12,7 @@ import sys
 from collections.abc import Callable, Iterator
 from enum import EnumMeta
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 import numba
@@ -74,7 +75,9 @@ def _reachable(function: Any, records: set[Any], seen: set[Any]) -> Iterator[Any
     seen.add(function)
     code = function.__code__
     yield code.co_code, code.co_consts, code.co_names
-    for value in (function.__globals__.get(name) for name in code.co_names):
+    named = [function.__globals__.get(name) for name in code.co_names]
+    modules = [value for value in named if isinstance(value, ModuleType)]
+    for value in named + [vars(module).get(name) for module in modules for name in code.co_names]:
         if isinstance(value, EnumMeta):
             yield [*value.__members__.items()]
         elif isinstance(value, np.ndarray):

@@ -33,6 +33,11 @@ def record(**fields: Any) -> np.dtype:
     return np.dtype(list(fields.items()), align=True)
 
 
+def extended(base: np.dtype, **fields: Any) -> np.dtype:
+    """Declare a record with the fields of `base`, and more."""
+    return record(**{name: base[name] for name in base.names or ()}, **fields)
+
+
 def inner(function: _Function) -> _Function:
     """Make `function` callable from jitted code."""
     _register(function, lambda _: function)
@@ -44,6 +49,13 @@ def generic(function: _Function) -> _Function:
     """Declare a function that `implements` defines for each type of its first argument, a record."""
     by_record = IMPLEMENTATIONS[function] = {}
     _register(function, by_record.get)
+    return function
+
+
+def overridable(function: _Function) -> _Function:
+    """Declare a `generic` function whose own body serves every record that has no other."""
+    by_record = IMPLEMENTATIONS[function] = {None: function}
+    _register(function, lambda type_: by_record.get(type_, function))
     return function
 
 

@@ -3,35 +3,66 @@
 import json
 import os
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from penlight.engine.errors import InputError
 from penlight.engine.games.contract import Game
 from penlight.engine.jit import Array, entry
-from penlight.engine.nets.card import ModelCard
+from penlight.engine.nets.card import ModelCard, MuZeroCard, read_card
 from penlight.engine.nets.inputs import Inputs, write_inputs
 
 
+def load_model(path: Path, game: Any) -> "Evaluator | MuZeroEvaluator":
+    """Load a model of either kind. Threads may share it."""
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+    import onnxruntime
+
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = options.inter_op_num_threads = 1  # Games run in parallel instead.
+    options.enable_mem_pattern = False  # No two batches have the same shape.
+    options.log_severity_level = 4
+    try:
+        session = onnxruntime.InferenceSession(path.read_bytes(), options, ["CPUExecutionProvider"])
+    except OSError as error:
+        raise InputError(f"{path}: cannot be read: {error.strerror}") from None
+    except Exception as error:  # ONNX Runtime's errors share no narrower base.
+        raise InputError(f"{path}: not an ONNX model: {error}") from None
+    card = read_card(
+        json.loads(session.get_modelmeta().custom_metadata_map.get("penlight", "{}")), path, game
+    )
+    return (
+        MuZeroEvaluator(session, card, game)
+        if isinstance(card, MuZeroCard)
+        else Evaluator(session, card, game)
+    )
+
+
+class MuZeroEvaluator:
+    """Both calls return hidden states, rewards, values and logits. There are no rewards for observations."""
+
+    def __init__(self, session: Any, card: MuZeroCard, game: Any) -> None:
+        self._session, self.card, self._scales = session, card, game.observation_scales
+        self._empty = {
+            "observations": np.zeros((0, len(self._scales)), np.float32),
+            "states": np.zeros((0, card.hidden), np.float32),
+            "actions": np.zeros(0, np.int64),
+        }
+
+    def initial(self, observations: np.ndarray) -> list[np.ndarray]:
+        scaled = np.multiply(observations, self._scales, dtype=np.float32)
+        return self._session.run(None, self._empty | {"observations": scaled})
+
+    def recurrent(self, states: np.ndarray, actions: np.ndarray) -> list[np.ndarray]:
+        return self._session.run(None, self._empty | {"states": states, "actions": actions})
+
+
 class Evaluator:
-    """A model, with the game's cards encoded once. Threads may share it."""
+    """AlphaZero's network, with the game's cards encoded once."""
 
-    def __init__(self, path: Path, game: Game) -> None:
-        os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
-        import onnxruntime
-
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = options.inter_op_num_threads = 1  # Games run in parallel instead.
-        options.enable_mem_pattern = False  # No two batches have the same shape.
-        options.log_severity_level = 4
-        try:
-            self._session = onnxruntime.InferenceSession(path.read_bytes(), options, ["CPUExecutionProvider"])
-        except OSError as error:
-            raise InputError(f"{path}: cannot be read: {error.strerror}") from None
-        except Exception as error:  # ONNX Runtime's errors share no narrower base.
-            raise InputError(f"{path}: not an ONNX model: {error}") from None
-        metadata = self._session.get_modelmeta().custom_metadata_map
-        self.card = ModelCard.read(json.loads(metadata.get("penlight", "{}")), path, game)
+    def __init__(self, session: Any, card: ModelCard, game: Game) -> None:
+        self._session, self.card = session, card
         self._game, encoding = game, game.encoding
         self._no_cards = encoding.item_features[:0]
         self._embeddings = np.zeros((0, self.card.embedding), np.float32)

@@ -3,6 +3,7 @@
 import json
 import logging
 import warnings
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -12,29 +13,24 @@ import torch
 from penlight.engine.games.contract import Game, Status
 from penlight.engine.games.position import Batch
 from penlight.engine.nets.dataset import Examples
-from penlight.engine.nets.evaluator import Evaluator
+from penlight.engine.nets.evaluator import load_model
+from penlight.engine.nets.muzero import MuZero
 from penlight.engine.nets.network import Network
 
 _CHECKED_GAMES = 64
 _CHECKED_MOVES = 120
 
 
-def to_onnx(network: Network) -> bytes:
-    card = network.card
-    sample = (
-        torch.zeros(3, len(card.columns["item_features"])),
-        torch.zeros(5, card.position_width),
-        torch.zeros(7, card.action_width),
-        torch.zeros(7, dtype=torch.int64),
-    )
+def to_onnx(network: Network | MuZero) -> bytes:
+    sample, axes = network.sample_inputs()
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)
     with warnings.catch_warnings(action="ignore"):
         program = torch.onnx.export(
             network.eval(),
             sample,
-            input_names=["cards", "positions", "actions", "owners"],
-            output_names=["embeddings", "values", "logits"],
-            dynamic_shapes=[{0: "cards"}, {0: "positions"}, {0: "actions"}, {0: "actions"}],
+            input_names=network.inputs,
+            output_names=network.outputs,
+            dynamic_shapes=[{0: axis} for axis in axes],
             verbose=False,
         )
     assert program is not None
@@ -49,22 +45,45 @@ def to_onnx(network: Network) -> bytes:
         *model.graph.output,
     ):
         del part.metadata_props[:]
-    model.metadata_props.add(key="penlight", value=json.dumps(card.to_dict()))
+    model.metadata_props.add(key="penlight", value=json.dumps(network.card.to_dict()))
     return model.SerializeToString()
 
 
 @torch.no_grad()
-def largest_disagreement(network: Network, path: Path, game: Game) -> float:
-    """Compare torch with the whole path that search uses, on positions of random games, in batches of all sizes."""
-    evaluator, random = Evaluator(path, game), np.random.default_rng(0)
+def largest_disagreement(network: Network | MuZero, path: Path, game: Any) -> float:
+    """Compare torch with the whole path that search uses, in batches of all sizes. Past 1, errors are relative."""
+    compare = _muzero_answers if isinstance(network, MuZero) else _answers
+    errors = [
+        np.max(np.abs(found - wanted.numpy()) / wanted.abs().clamp(min=1).numpy())
+        for found, wanted in compare(network, load_model(path, game), game)
+    ]
+    return float(np.nan_to_num(np.max(errors), nan=np.inf, posinf=np.inf))
+
+
+def _answers(network: Any, evaluator: Any, game: Game) -> Iterator[tuple[np.ndarray, torch.Tensor]]:
+    """On positions of random games."""
+    random = np.random.default_rng(0)
     games = Batch.start(game, np.arange(_CHECKED_GAMES), np.arange(_CHECKED_GAMES) % game.setups)
-    errors = [0.0]
     for move in range(_CHECKED_MOVES):
         views = games.observe()[games.states["status"] == Status.ONGOING][: 1 + move]
         if len(views):
-            expected = network.rate_examples(Examples.of_views(views), game)
-            pairs = zip(evaluator.evaluate(views), expected, strict=True)
-            errors += [np.abs(found - wanted.numpy()).max() for found, wanted in pairs]
+            outputs, logits = network.rate_examples(Examples.of_views(views), game)
+            yield from zip(evaluator.evaluate(views), (network.values(outputs), logits), strict=True)
         actions, counts = games.legal_actions()
         games.step(actions[np.arange(len(games)), random.integers(counts.clip(1))])
-    return float(np.nan_to_num(np.max(errors), nan=np.inf, posinf=np.inf))
+
+
+def _muzero_answers(network: Any, evaluator: Any, game: Any) -> Iterator[tuple[np.ndarray, torch.Tensor]]:
+    """On random observations, and a step from each."""
+    random, scales = np.random.default_rng(0), game.observation_scales
+    for size in (1, 2, 7, _CHECKED_GAMES):
+        scaled = torch.from_numpy(random.random((size, len(scales)), np.float32))
+        actions = torch.from_numpy(random.integers(game.action_space, size=size))
+        states, _, *predicted = network(scaled, torch.zeros(0, network.card.hidden), actions[:0])
+        found, _, *found_predicted = evaluator.initial(scaled.numpy() / scales)
+        yield from zip((found, *found_predicted), (states, *predicted), strict=True)
+        yield from zip(
+            evaluator.recurrent(states.numpy(), actions.numpy()),
+            network(scaled[:0], states, actions),
+            strict=True,
+        )

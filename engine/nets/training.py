@@ -3,19 +3,23 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor
 
 from penlight.engine.games.contract import Game
+from penlight.engine.nets.checkpoint import Checkpoint
 from penlight.engine.nets.dataset import Examples
-from penlight.engine.nets.network import Checkpoint, Network
+from penlight.engine.nets.episodes import Episodes
+from penlight.engine.nets.muzero import unrolled_losses
+from penlight.engine.nets.network import Network
 
 _WARM_UP_STEPS = 20
 _FINAL_RATE = 0.05
 _LOTS = 1 << 30
-_VALIDATION_BATCH = 4096
+_LOSSES = ("policy_loss", "value_loss", "reward_loss")
 
 
 @dataclass(frozen=True)
@@ -27,6 +31,8 @@ class Recipe:
     validation_share: float
     search_value_share: float
     threads: int
+    unroll_steps: int = 5
+    td_steps: int = 10
 
 
 def log_policy(logits: Tensor, owners: Tensor, positions: int) -> Tensor:
@@ -45,25 +51,27 @@ def value_targets(examples: Examples, search_share: float) -> np.ndarray:
 
 
 def losses(network: Network, examples: Examples, game: Game, search_share: float) -> Tensor:
-    """Return the policy's cross-entropy and the value's squared error, as means over the positions."""
-    values, logits = network.rate_examples(examples, game)
+    """Return the policy's cross-entropy and the value's loss, as means over the positions."""
+    outputs, logits = network.rate_examples(examples, game)
     log_chances = log_policy(logits, torch.from_numpy(examples.action_owners), len(examples))
     policy_loss = -(torch.from_numpy(examples.policy) * log_chances).sum() / len(examples)
-    value_loss = (values - torch.from_numpy(value_targets(examples, search_share))).square().mean()
+    value_loss = network.value_head.loss(
+        outputs, torch.from_numpy(value_targets(examples, search_share))
+    ).mean()
     return torch.stack([policy_loss, value_loss])
 
 
-def split(examples: Examples, validation_share: float) -> tuple[np.ndarray, np.ndarray]:
+def split(games: np.ndarray, validation_share: float) -> tuple[np.ndarray, np.ndarray]:
     """Return training rows and validation rows. A game's seed decides, so it stays held out in later windows."""
-    lots = examples.game % _LOTS
+    lots = games % _LOTS
     held_out = lots < np.clip(validation_share * _LOTS, lots.min() + 1, lots.max())  # Neither part is empty.
     return np.flatnonzero(~held_out), np.flatnonzero(held_out)
 
 
 def train(
     checkpoint: Checkpoint,
-    examples: Examples,
-    game: Game,
+    examples: Examples | Episodes,
+    game: Any,
     recipe: Recipe,
     seed: int,
     progress: Callable[[int, int], None] = lambda done, total: None,
@@ -74,7 +82,8 @@ def train(
     optimiser = torch.optim.AdamW(network.parameters(), fused=True)
     if checkpoint.optimiser_state:
         optimiser.load_state_dict(checkpoint.optimiser_state)
-    rows, held_out = split(examples, recipe.validation_share)
+    starts, losses_of = _lesson(network, examples, game, recipe, seed)
+    rows, held_out = (starts[part] for part in split(examples.game[starts], recipe.validation_share))
     random = np.random.default_rng(seed % 2**64)
     order = np.concatenate([random.permutation(rows) for _ in range(math.ceil(recipe.epochs))])
     order = order[: math.ceil(recipe.epochs * len(rows))]
@@ -84,25 +93,34 @@ def train(
         decay = _FINAL_RATE + (1 - _FINAL_RATE) * (1 + math.cos(math.pi * step / len(batches))) / 2
         rate = recipe.learning_rate * min(decay, (step + 1) / _WARM_UP_STEPS)
         optimiser.param_groups[0].update(lr=rate, weight_decay=recipe.weight_decay)
-        both = losses(network, examples.take(batch), game, recipe.search_value_share)
+        each = losses_of(batch)
         optimiser.zero_grad()
-        both.sum().backward()
+        each.sum().backward()
         optimiser.step()
-        history.append(both.detach())
+        history.append(each.detach())
         progress(step + 1, len(batches))
     checkpoint.optimiser_state = optimiser.state_dict()
     trained = torch.stack(history[len(history) * 3 // 4 :]).mean(0).tolist()
-    names = ("policy_loss", "value_loss", "validation_policy_loss", "validation_value_loss")
-    measured = dict(zip(names, trained + _validate(network, examples, held_out, game, recipe), strict=True))
+    measured = dict(zip(_LOSSES, trained, strict=False))
+    measured |= {
+        f"validation_{name}": loss
+        for name, loss in zip(_LOSSES, _validate(losses_of, held_out, recipe), strict=False)
+    }
     return {"steps": len(batches), "positions": len(rows), **measured}
 
 
+def _lesson(
+    network: Any, examples: Examples | Episodes, game: Any, recipe: Recipe, seed: int
+) -> tuple[np.ndarray, Callable[[np.ndarray], Tensor]]:
+    """Return the rows to learn from, and the function from some of them to their losses."""
+    rows = np.arange(len(examples))
+    if isinstance(examples, Episodes):
+        unrolled = unrolled_losses(network, examples, game, recipe.unroll_steps, recipe.td_steps, seed)
+        return rows[rows < examples.closing], unrolled
+    return rows, lambda batch: losses(network, examples.take(batch), game, recipe.search_value_share)
+
+
 @torch.no_grad()
-def _validate(
-    network: Network, examples: Examples, rows: np.ndarray, game: Game, recipe: Recipe
-) -> list[float]:
-    parts = np.array_split(rows, math.ceil(len(rows) / _VALIDATION_BATCH))
-    totals = [
-        losses(network, examples.take(part), game, recipe.search_value_share) * len(part) for part in parts
-    ]
-    return (torch.stack(totals).sum(0) / len(rows)).tolist()
+def _validate(losses_of: Callable[[np.ndarray], Tensor], rows: np.ndarray, recipe: Recipe) -> list[float]:
+    parts = np.array_split(rows, math.ceil(len(rows) / recipe.batch_size))
+    return (torch.stack([losses_of(part) * len(part) for part in parts]).sum(0) / len(rows)).tolist()

@@ -9,53 +9,58 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 
 from penlight.engine.clock import new_clock
+from penlight.engine.envs.environment import Environment
 from penlight.engine.errors import InputError
 from penlight.engine.games.contract import Game
 from penlight.engine.games.position import Action, Position
-from penlight.engine.nets.evaluator import Evaluator
-from penlight.engine.play.simple import SimplePlayer
+from penlight.engine.nets.evaluator import Evaluator, MuZeroEvaluator, load_model
+from penlight.engine.play.simple import RandomActor, SimplePlayer
 from penlight.engine.rng import derive_seed
+from penlight.engine.search.muzero import MuZeroSearcher
+from penlight.engine.search.rollouts import RolloutSearcher
 from penlight.engine.search.searcher import Searcher
 from penlight.engine.search.tree import Method
 
 MAX_SIMS = 1_000_000
 
 # Each agent's settings, with their defaults.
-_PUCT = {
-    "model": None,
-    "sims": 64,
-    "neural_weight": 1.0,
+_ROLLOUTS = {"playouts": 200, "worlds": 0}
+_UCT = _ROLLOUTS | {"uct_weight": 0.4, "temperature": 0.0}
+_GUIDED = {"model": None, "sims": 64, "neural_weight": 1.0, "discount": 0.0, "batch_size": 256, "worlds": 0}
+_PUCT = _GUIDED | {
     "c_init": 1.25,
     "c_base": 19652.0,
     "dirichlet_alpha": 0.3,
     "dirichlet_fraction": 0.0,
     "temperature": 0.0,
-    "worlds": 0,
+    "temperature_decay": 1.0,
+    "temperature_turns": 0,
 }
-_GUMBEL = {
-    "model": None,
-    "sims": 64,
-    "neural_weight": 1.0,
+_GUMBEL = _GUIDED | {
     "considered": 16,
     "c_visit": 50.0,
     "c_scale": 0.1,
     "least_spread": 0.2,
     "gumbel_noise": 0.0,
-    "worlds": 0,
 }
 KINDS: dict[str, dict[str, Any]] = {
     "random": {},
     "heuristic": {},
-    "uct": {"playouts": 200, "uct_weight": 0.4, "temperature": 0.0, "worlds": 0},
+    "flat": _ROLLOUTS,
+    "flat_ucb": _ROLLOUTS | {"ucb_weight": 0.4},
+    "uct": _UCT,
+    "rave": _UCT,
+    "ppa": _UCT | {"alpha": 0.1},
     "puct": _PUCT,
     "hybrid": _PUCT | {"neural_weight": 0.5},
     "gumbel": _GUMBEL,
 }
-_METHODS = {"uct": Method.UCT, "puct": Method.PUCT, "hybrid": Method.PUCT, "gumbel": Method.GUMBEL}
+_ALIASES = {"rand": "random", "alpha": "puct", "mu": "puct"}
+_IN_PLAN = {"playouts": "sims", "ucb_weight": "uct_weight"}
 _RANGES = {
-    **dict.fromkeys(("neural_weight", "dirichlet_fraction"), (0, 1)),
+    **dict.fromkeys(("neural_weight", "dirichlet_fraction", "discount", "temperature_decay"), (0, 1)),
     **dict.fromkeys(("dirichlet_alpha", "c_base", "least_spread"), (1e-9, math.inf)),
-    **dict.fromkeys(("playouts", "considered"), (1, MAX_SIMS)),
+    **dict.fromkeys(("playouts", "considered", "batch_size"), (1, MAX_SIMS)),
 }
 
 
@@ -77,13 +82,13 @@ class Player(Protocol):
 class Agent:
     kind: str
     settings: dict[str, Any]
-    _evaluators: dict[Game, Evaluator] = field(default_factory=dict, compare=False, repr=False)
+    _models: dict[Any, Evaluator | MuZeroEvaluator] = field(default_factory=dict, compare=False, repr=False)
 
     @classmethod
     def parse(cls, text: str, **defaults: Any) -> "Agent":
         """Read `kind` or `kind:name=value,...`. Of `defaults`, those that this kind has stand in for its own."""
-        kind, _, given = (part.strip() for part in text.partition(":"))
-        if (known := KINDS.get(kind.lower())) is None:
+        kind, given = cls.kind_of(text), text.partition(":")[2]
+        if (known := KINDS.get(kind)) is None:
             raise InputError(f"unknown agent {kind!r}; choose from {', '.join(KINDS)}")
         settings = {name: defaults.get(name, value) for name, value in known.items()}
         for name, _, value in (pair.partition("=") for pair in filter(str.strip, given.split(","))):
@@ -97,19 +102,57 @@ class Agent:
         settings = {name: _checked(text, name, value, known[name]) for name, value in settings.items()}
         if settings.get("neural_weight", 0) > 0 and settings["model"] is None:
             raise InputError(f"agent {text!r} needs a model: write {kind}:model=FILE.onnx, or train one")
-        return cls(kind.lower(), settings)
+        return cls(kind, settings)
+
+    @staticmethod
+    def kind_of(text: str) -> str:
+        kind = text.partition(":")[0].strip().lower()
+        return _ALIASES.get(kind, kind)
+
+    def model(self, game: Game | Environment) -> Evaluator | MuZeroEvaluator | None:
+        """Load the model, once for each game."""
+        if self.settings.get("model") and game not in self._models:
+            self._models[game] = load_model(self.settings["model"], game)
+        return self._models.get(game)
+
+    def using(self, game: Game, model: Evaluator | MuZeroEvaluator) -> "Agent":
+        """Return this agent with its model loaded already."""
+        return Agent(self.kind, self.settings, {game: model})
 
     def seat(self, game: Game, capacity: int, clock: np.ndarray | None = None) -> Player:
         """Get ready to decide in up to `capacity` games at a time."""
-        if self.kind not in _METHODS:
+        if not self.settings:
             return SimplePlayer(game, capacity, thinks=self.kind == "heuristic")
-        plan = {"sims" if name == "playouts" else name: value for name, value in self.settings.items()}
-        if (model := plan.pop("model", None)) and game not in self._evaluators:
-            self._evaluators[game] = Evaluator(model, game)
-        plan["method"] = _METHODS[self.kind]
-        return Searcher(
-            game, plan, self._evaluators.get(game), capacity, new_clock() if clock is None else clock
+        if "playouts" in self.settings:
+            return RolloutSearcher(game, self._plan(game), capacity)
+        model, clock = self.model(game), new_clock() if clock is None else clock
+        if isinstance(model, MuZeroEvaluator):
+            return self._muzero(game, model, capacity, clock)
+        return Searcher(game, self._plan(game), model, capacity, clock, self.settings["batch_size"])
+
+    def actor(self, game: Environment, capacity: int, clock: np.ndarray) -> RandomActor | MuZeroSearcher:
+        """Get ready to act in up to `capacity` episodes at a time."""
+        if self.kind == "random":
+            return RandomActor(game.action_space)
+        if isinstance(model := self.model(game), MuZeroEvaluator):
+            return self._muzero(game, model, capacity, clock)
+        raise InputError(
+            f"{self.kind} cannot play {game.name}, which cannot be copied; use random or a MuZero model"
         )
+
+    def _muzero(self, game: Any, model: MuZeroEvaluator, capacity: int, clock: np.ndarray) -> MuZeroSearcher:
+        if self.settings["neural_weight"] < 1:
+            raise InputError(
+                f"{self.settings['model']}: MuZero has no positions for a heuristic; set neural_weight=1"
+            )
+        return MuZeroSearcher(game, self._plan(game), model, capacity, clock, self.settings["batch_size"])
+
+    def _plan(self, game: Game | Environment) -> dict[str, Any]:
+        plan = {_IN_PLAN.get(name, name): value for name, value in self.settings.items()}
+        model = self.model(game)
+        plan["discount"] = plan.get("discount") or (model.card.discount if model else 1.0)
+        plan["method"] = Method.PUCT if self.kind == "hybrid" else Method[self.kind.upper()]
+        return {name: value for name, value in plan.items() if name not in ("model", "batch_size")}
 
     def suggest(self, position: Position, seed: int = 0) -> list[Suggestion]:
         """Rate every legal action: first the one that the agent would take, then by visits and value."""

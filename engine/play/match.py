@@ -5,13 +5,19 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from penlight.engine.envs.environment import Environment
 from penlight.engine.errors import InputError
 from penlight.engine.games.contract import Game, Status
 from penlight.engine.play.agents import Agent
-from penlight.engine.play.statistics import SequentialTest, interval, pair_scores
+from penlight.engine.play.episodes import play_episodes
+from penlight.engine.play.statistics import SequentialTest, effective_games, interval, pair_scores
 from penlight.engine.play.table import Deals, Played, play
+from penlight.engine.play.transcript import Transcript
 from penlight.engine.rng import derive_seed
 from penlight.engine.threads import in_order
+
+_GAMES_WITH_MEMORY = 8
+"""PPA keeps a large tree for each game of a batch."""
 
 Progress = Callable[[int, int], None]
 """Is told how much is done, and of how much."""
@@ -29,6 +35,10 @@ class MatchResult:
     interval: tuple[float, float]
     distinct_games: int
     turns_per_game: float
+    effective_games: float
+    """As many independent games would tell as much."""
+    returns: tuple[float, float] | None = None
+    """In a game for one player: each agent's mean return."""
 
     @property
     def games(self) -> int:
@@ -46,6 +56,8 @@ class MatchResult:
             interval=interval(pair_scores(scores)),
             distinct_games=len(set(played.signatures)),
             turns_per_game=float(played.turns.mean()),
+            effective_games=effective_games(pair_scores(scores)),
+            returns=tuple(played.returns.mean(0).tolist()) if played.returns.ndim > 1 else None,
         )
 
 
@@ -53,25 +65,49 @@ def _scores(played: Played) -> np.ndarray:
     return played.scores(np.arange(len(played.status)) % 2)
 
 
-def _play_pairs(
-    game: Game, agents: list[Agent], games: int, seed: int, threads: int, setups: tuple[int, int] | None
-) -> Iterator[Played]:
+def _duel(game: Environment, agents: list[Agent], seed: int, numbers: range) -> Played:
+    """Both agents play each seed, and the greater return wins. Seats take turns as they do in a game for two."""
+    first, second = (play_episodes(game, agent, Deals.numbered(game, seed, numbers)) for agent in agents)
+    winner = (first.returns < second.returns) ^ (np.array(numbers) % 2)
+    status = np.where(first.returns == second.returns, Status.DRAWN, Status.WON_BY_0 + winner)
+    return replace(first, status=status, returns=np.stack([first.returns, second.returns], axis=1))
+
+
+def play_pairs(
+    game: Game | Environment,
+    agents: list[Agent],
+    games: int,
+    seed: int,
+    threads: int,
+    setups: tuple[int, int] | None = None,
+    transcribe: bool = False,
+) -> Iterator[tuple[Played, Transcript | None]]:
+    """Yield the games in batches. The first agent is player 0 in the first game of each pair."""
     # The games that share a batch depend on nothing but their number, since a batch can sway a rounding.
     batch = 2 * min(128, max(16, games // 8))
+    if any(agent.kind == "ppa" for agent in agents):
+        batch = _GAMES_WITH_MEMORY
 
-    def play_batch(start: int) -> Played:
+    def play_batch(start: int) -> tuple[Played, Transcript | None]:
         numbers = range(start, min(games, start + batch))
+        if isinstance(game, Environment):
+            return _duel(game, agents, seed, numbers), None
         deals, swapped = Deals.numbered(game, seed, numbers, games_per_deal=2), np.array(numbers) % 2
         deals = replace(deals, setups=np.array(setups)[swapped]) if setups else deals
-        return play(game, agents, deals, np.stack([swapped, 1 - swapped], axis=1))
+        transcript, seating = (
+            Transcript(game) if transcribe else None,
+            np.stack([swapped, 1 - swapped], axis=1),
+        )
+        watcher = transcript.record if transcript else None
+        return play(game, agents, deals, seating, watcher, opening_moves=game.opening_moves), transcript
 
     for agent in agents:
-        agent.seat(game, 1)  # Load models once, and fail before any thread starts.
+        agent.model(game)  # Load it once, and fail before any thread starts.
     return in_order(play_batch, range(0, games, batch), threads)
 
 
 def match(
-    game: Game,
+    game: Game | Environment,
     first: Agent | str,
     second: Agent | str,
     games: int = 1000,
@@ -85,14 +121,14 @@ def match(
         raise InputError(f"a match needs at least 1 game, not {games}")
     agents = [Agent.parse(agent) if isinstance(agent, str) else agent for agent in (first, second)]
     parts = []
-    for part in _play_pairs(game, agents, games, derive_seed(seed, "match"), threads, setups):
+    for part, _ in play_pairs(game, agents, games, derive_seed(seed, "match"), threads, setups):
         parts.append(part)
         progress(sum(len(each.status) for each in parts), games)
     return MatchResult.of(Played.join(parts))
 
 
 def challenge(
-    game: Game,
+    game: Game | Environment,
     contender: Agent,
     champion: Agent,
     test: SequentialTest,
@@ -106,8 +142,8 @@ def challenge(
     Pairs count in the order of their numbers. If they run out, the likelier hypothesis stands.
     """
     parts, taken, verdict = [], 0, None
-    for part in _play_pairs(
-        game, [contender, champion], 2 * max_pairs, derive_seed(seed, "challenge"), threads, None
+    for part, _ in play_pairs(
+        game, [contender, champion], 2 * max_pairs, derive_seed(seed, "challenge"), threads
     ):
         parts.append(part)
         pairs = pair_scores(_scores(Played.join(parts)))

@@ -6,24 +6,44 @@ from dataclasses import replace
 import numpy as np
 
 from penlight.engine.clock import Part, lap, new_clock
+from penlight.engine.envs.environment import Environment
 from penlight.engine.games.contract import Game, Status, observe
 from penlight.engine.jit import Array, entry
 from penlight.engine.nets.dataset import Examples
+from penlight.engine.nets.episodes import Episodes
+from penlight.engine.nets.evaluator import MuZeroEvaluator
 from penlight.engine.play.agents import Agent
+from penlight.engine.play.episodes import play_episodes
 from penlight.engine.play.table import Deals, Played, play
+from penlight.engine.play.transcript import Transcript
 
 
 def self_play(
-    game: Game, agent: Agent, seed: int, numbers: Sequence[int], clock: np.ndarray | None = None
-) -> tuple[Examples, Played]:
-    """Play the games with these numbers side by side, on this thread."""
+    game: Game | Environment, agent: Agent, seed: int, numbers: Sequence[int], clock: np.ndarray | None = None
+) -> tuple[Examples | Episodes, Played]:
+    """Play the games with these numbers side by side, on this thread. MuZero's come back as `Episodes`."""
     deals = Deals.numbered(game, seed, numbers)
+    if isinstance(game, Environment):
+        rounds: list[Episodes] = []
+        played = play_episodes(game, agent, deals, rounds, clock)
+        steps = Episodes.join(rounds)
+        return steps.take(np.argsort(steps.game, kind="stable")), played
+    if isinstance(agent.model(game), MuZeroEvaluator):
+        transcript, played = transcribed_self_play(game, agent, deals, clock)
+        return transcript.episodes(played), played
     recorder = _Recorder(game, len(numbers), new_clock() if clock is None else clock)
     played = play(game, [agent], deals, np.zeros((len(numbers), 2), np.int64), recorder.record, clock)
     examples = Examples.join(recorder.rounds)
-    for_player_0 = np.where(played.status == Status.CAPPED, np.nan, 2 * played.scores(np.array(0)) - 1)
+    for_player_0 = np.where(played.status == Status.CAPPED, np.nan, played.returns)
     outcome = for_player_0[examples.game] * (1 - 2 * examples.player)
     return replace(examples, game=deals.seeds[examples.game], outcome=outcome.astype(np.float32)), played
+
+
+def transcribed_self_play(
+    game: Game, agent: Agent, deals: Deals, clock: np.ndarray | None = None
+) -> tuple[Transcript, Played]:
+    transcript, seating = Transcript(game), np.zeros((len(deals.seeds), 2), np.int64)
+    return transcript, play(game, [agent], deals, seating, transcript.record, clock)
 
 
 class _Recorder:

@@ -4,51 +4,63 @@ import json
 import os
 from dataclasses import fields, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from penlight.engine.errors import InputError
-from penlight.engine.games.contract import Game
 from penlight.engine.nets.dataset import PER_ACTION, PER_ITEM, Examples
+from penlight.engine.nets.episodes import Episodes
 from penlight.engine.play.table import Played
 
 FORMAT_VERSION = 1
 _COUNTS = {**dict.fromkeys(PER_ITEM, "item_count"), **dict.fromkeys(PER_ACTION, "action_count")}
 
 
-def write_shard(path: Path, examples: Examples, played: Played, game: Game) -> None:
+def write_shard(path: Path, examples: Examples | Episodes, played: Played, game: Any) -> None:
     """Write by renaming, so that a shard is whole or absent. Its header names every column and card."""
     columns = {}
     for name in (field.name for field in fields(examples)):
         column = _to_arrow(getattr(examples, name))
-        if name in _COUNTS:
+        if name in _COUNTS and isinstance(examples, Examples):
             offsets = np.concatenate([[0], np.cumsum(getattr(examples, _COUNTS[name]))]).astype(np.int32)
             column = pa.ListArray.from_arrays(offsets, column)
         columns[name] = column
-    header = {
-        "version": FORMAT_VERSION,
-        "game": game.name,
-        "columns": game.encoding.columns,
-        "items": {int(row): game.encoding.item_names[row] for row in np.unique(examples.all_items())},
-        "played": {name: values.tolist() for name, values in vars(played).items()},
-    }
+    header = {"version": FORMAT_VERSION, "game": game.name}
+    if isinstance(examples, Episodes):
+        header |= {"spaces": _spaces(game), "observation": examples.observation.dtype.name}
+    else:
+        items = {int(row): game.encoding.item_names[row] for row in np.unique(examples.all_items())}
+        header |= {"columns": game.encoding.columns, "items": items}
+    header["played"] = {name: values.tolist() for name, values in vars(played).items()}
     partial = path.with_suffix(f".{os.getpid()}.partial")
     table = pa.table(columns, metadata={"penlight": json.dumps(header)})
     pq.write_table(table, partial, compression="zstd", use_dictionary=False, write_statistics=False)
     partial.replace(path)
 
 
-def read_shard(path: Path, game: Game) -> Examples:
+def _spaces(game: Any) -> dict[str, Any]:
+    return {"observation_shape": list(game.observation_shape), "action_space": game.action_space}
+
+
+def read_shard(path: Path, game: Any) -> Examples | Episodes:
     header = _read_header(path)
-    if (header["game"], header["columns"]) != (game.name, game.encoding.columns):
+    layout = "spaces" if "spaces" in header else "columns"
+    if header["game"] != game.name or header[layout] != (
+        _spaces(game) if layout == "spaces" else game.encoding.columns
+    ):
         raise InputError(f"{path}: holds other input features than {game.name} has in this release")
     try:
-        table = pq.read_table(path).combine_chunks()
+        table = pq.read_table(path)
     except (OSError, pa.ArrowException) as error:
         raise InputError(f"{path}: a damaged shard: {error}") from None
-    examples = Examples(**{name: _to_numpy(table[name].chunk(0)) for name in table.column_names})
+    arrays = {name: np.concatenate([*map(_to_numpy, table[name].chunks)]) for name in table.column_names}
+    if layout == "spaces":
+        arrays["observation"] = arrays["observation"].view(header["observation"])
+        return Episodes(**arrays | {"policy": arrays["policy"].view(np.float32)})
+    examples = Examples(**arrays)
     rows = {name: row for row, name in enumerate(game.encoding.item_names)}
     renumbered = np.zeros(1 + max(map(int, header["items"])), np.int16)
     for old, name in header["items"].items():
@@ -75,11 +87,11 @@ def _read_header(path: Path) -> dict:
 
 
 def _to_arrow(array: np.ndarray) -> pa.Array:
-    """A row of int8 features is stored as one value of bytes, which Parquet writes far faster than a list."""
+    """A row of numbers is stored as one value of bytes, which Parquet writes far faster than a list."""
     if array.ndim == 1:
         return pa.array(array)
     return pa.FixedSizeBinaryArray.from_buffers(
-        pa.binary(array.shape[1]), len(array), [None, pa.py_buffer(array)]
+        pa.binary(array[0].nbytes), len(array), [None, pa.py_buffer(np.ascontiguousarray(array))]
     )
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from penlight.engine.games.contract import Game, estimate, rate_actions
 from penlight.engine.jit import Array, entry, record
-from penlight.engine.rng import mix, random_below
+from penlight.engine.rng import derive_seed, mix, random_below
 from penlight.engine.search.tree import decision_record
 
 _STREAM = record(rng="i8")
@@ -43,3 +43,16 @@ class SimplePlayer:
     def decide(self, states: np.ndarray, games: np.ndarray, seeds: np.ndarray) -> np.ndarray:
         _decide(states, self._rules, games, seeds, self._thinks, self._stream, self._decisions)
         return self._decisions[: len(games)]
+
+
+class RandomActor:
+    """Acts at random in an environment."""
+
+    def __init__(self, actions: int) -> None:
+        self._actions = actions
+
+    def act(self, observations: np.ndarray, step: int, seeds: np.ndarray) -> np.ndarray:
+        decisions = np.zeros(len(seeds), decision_record(self._actions))
+        decisions["action"] = [derive_seed(seed) % self._actions for seed in seeds.tolist()]
+        decisions["policy"] = 1 / self._actions
+        return decisions

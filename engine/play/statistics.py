@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-_Z_95 = 1.959964
+Z_95 = 1.959964
 
 
 def pair_scores(scores: np.ndarray) -> np.ndarray:
@@ -19,12 +19,17 @@ def _variance(pairs: np.ndarray) -> float:
     return float(np.var(np.append(pairs, [0, 1])))
 
 
+def effective_games(pairs: np.ndarray) -> float:
+    """Return the number of coin flips whose mean has the same variance."""
+    smoothed = float(pairs.sum() + 1) / (len(pairs) + 2)
+    return len(pairs) * smoothed * (1 - smoothed) / _variance(pairs)
+
+
 def interval(pairs: np.ndarray) -> tuple[float, float]:
-    """Return a 95% Wilson interval for the mean, at the number of coin flips that has the same variance."""
-    mean, smoothed = float(pairs.mean()), float(pairs.sum() + 1) / (len(pairs) + 2)
-    flips = len(pairs) * smoothed * (1 - smoothed) / _variance(pairs)
-    centre = (mean * flips + _Z_95**2 / 2) / (flips + _Z_95**2)
-    half = _Z_95 * math.sqrt(mean * (1 - mean) * flips + _Z_95**2 / 4) / (flips + _Z_95**2)
+    """Return a 95% Wilson interval for the mean."""
+    mean, flips = float(pairs.mean()), effective_games(pairs)
+    centre = (mean * flips + Z_95**2 / 2) / (flips + Z_95**2)
+    half = Z_95 * math.sqrt(mean * (1 - mean) * flips + Z_95**2 / 4) / (flips + Z_95**2)
     return max(0.0, min(mean, centre - half)), min(1.0, max(mean, centre + half))
 
 

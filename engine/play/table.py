@@ -6,13 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from penlight.engine.clock import Part, mark, new_clock
+from penlight.engine.envs.environment import Environment
 from penlight.engine.games import kernels
 from penlight.engine.games.contract import Game, Status
 from penlight.engine.games.position import Batch, check_room
 from penlight.engine.play.agents import Agent
 from penlight.engine.rng import derive_seed
 
-_HASH_FACTOR = 0x100000001B3
+HASH_FACTOR = 0x100000001B3
 
 Watcher = Callable[[np.ndarray, np.ndarray, np.ndarray], None]
 """Is shown all states, which of them were just decided, and the decisions, before the actions are taken."""
@@ -27,7 +28,9 @@ class Deals:
     player_seeds: np.ndarray
 
     @classmethod
-    def numbered(cls, game: Game, seed: int, numbers: Sequence[int], games_per_deal: int = 1) -> "Deals":
+    def numbered(
+        cls, game: Game | Environment, seed: int, numbers: Sequence[int], games_per_deal: int = 1
+    ) -> "Deals":
         """Derive everything from a game's number, so that no result depends on how games are shared out."""
         cycle = np.random.default_rng(derive_seed(seed, "setups") % 2**64).permutation(game.setups)
         deals = [number // games_per_deal for number in numbers]
@@ -52,6 +55,8 @@ class Played:
     automatic_steps: np.ndarray
     sims: np.ndarray
     signatures: np.ndarray
+    returns: np.ndarray
+    """Player 0's: 1, 0 or -1 in a game for two."""
 
     @classmethod
     def join(cls, parts: Sequence["Played"]) -> "Played":
@@ -73,25 +78,33 @@ def play(
     seating: np.ndarray,
     watcher: Watcher | None = None,
     clock: np.ndarray | None = None,
+    opening_moves: int = 0,
 ) -> Played:
-    """Play out the deals. `seating[game, player]` is the index of the agent in that seat."""
+    """Play out the deals. `seating[game, player]` is the index of the agent in that seat.
+
+    The opening moves are random, and the same for the same deal.
+    """
     count, clock = len(deals.seeds), new_clock() if clock is None else clock
-    players = [agent.seat(game, count, clock) for agent in agents]
+    players = [agent.seat(game, count, clock) for agent in (*agents, Agent.parse("random"))]
     states = Batch.start(game, deals.seeds, deals.setups, threads=1).states
     steps, sims = np.zeros((2, count), np.int64)
-    signatures = deals.seeds + deals.setups
+    signatures = deals.setups + (
+        0 if game.opening_moves else deals.seeds
+    )  # A fixed start owes nothing to the seed.
     while len(live := np.flatnonzero(states["status"] == Status.ONGOING)):
         actions = np.full(count, kernels.WAIT)
-        to_act = seating[live, states["to_act"][live]]
+        is_opening = steps[live[0]] < opening_moves
+        to_act = np.where(is_opening, len(agents), seating[live, states["to_act"][live]])
+        seeds = (deals.seeds if is_opening else deals.player_seeds) + steps
         for index, player in enumerate(players):
             if len(games := live[to_act == index]):
-                decisions = player.decide(states, games, deals.player_seeds[games] + steps[games])
+                decisions = player.decide(states, games, seeds[games])
                 actions[games] = decisions["action"]
                 sims[games] += decisions["sims"]
                 if watcher:
                     watcher(states, games, decisions)
         steps[live] += 1
-        signatures[live] = signatures[live] * _HASH_FACTOR + actions[live]
+        signatures[live] = signatures[live] * HASH_FACTOR + actions[live]
         mark(clock, Part.OTHER.value, 1)
         kernels.apply_all(states, game.rules, actions)
         mark(clock, Part.GAME_STEPS.value, len(live))
@@ -99,4 +112,7 @@ def play(
     status, first, turns, automatic = (
         states[f].astype(np.int64) for f in ("status", "first", "turn", "automatic_steps")
     )
-    return Played(deals.seeds, deals.setups, status, first, turns, steps, automatic, sims, signatures)
+    returns = 1.0 * (status == Status.WON_BY_0) - (status == Status.WON_BY_1)
+    return Played(
+        deals.seeds, deals.setups, status, first, turns, steps, automatic, sims, signatures, returns
+    )

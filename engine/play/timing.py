@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from penlight.engine.clock import Part, mark, new_clock
+from penlight.engine.envs.environment import Environment
 from penlight.engine.games.contract import Game
 from penlight.engine.games.position import Batch
 from penlight.engine.play.agents import Agent
@@ -36,7 +37,7 @@ class Profile:
         }
 
 
-def profile(game: Game, agent: Agent, games: int, seed: int = 0) -> Profile:
+def profile(game: Game | Environment, agent: Agent, games: int, seed: int = 0) -> Profile:
     """Time self-play on one thread. Every tick of the processor's clock is charged to exactly one part."""
     self_play(game, agent, seed, [games])
     clock = new_clock(running=True)
@@ -103,7 +104,7 @@ def bench_search(
 
 
 def bench_selfplay(
-    game: Game, agent: Agent, games: int = 512, seed: int = 0, threads: int = 1
+    game: Game | Environment, agent: Agent, games: int = 512, seed: int = 0, threads: int = 1
 ) -> dict[str, float]:
     """Time whole self-play: dealing, search, network, and the recording of training examples."""
     return _rates(lambda numbers: _counts(self_play(game, agent, seed, numbers)[1]), games, threads)

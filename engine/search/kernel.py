@@ -1,15 +1,20 @@
 """Many searches in lock step. Each call takes every tree to its next leaf that needs the network."""
 
-import math
-
 from penlight.engine.clock import Part, lap
-from penlight.engine.games.contract import Status, apply, estimate, observe, resample, value_for
-from penlight.engine.games.kernels import play_out
+from penlight.engine.games.contract import Status, apply, estimate, observe, value_for
 from penlight.engine.jit import Array, Record, copy_record, entry, inner
 from penlight.engine.nets.inputs import write_inputs
-from penlight.engine.rng import mix
 from penlight.engine.search.policies import add_root_noise, build_policy, choose_action, select, set_priors
-from penlight.engine.search.tree import NONE, ROOT, Method, add_leaf, back_up, decision_key, find_child
+from penlight.engine.search.tree import (
+    NONE,
+    ROOT,
+    add_leaf,
+    back_up,
+    begin_search,
+    decision_key,
+    find_child,
+    sample_world,
+)
 
 
 @inner
@@ -26,10 +31,7 @@ def _descend(
     """Play down the tree in a freshly sampled `world`, which is left at the leaf."""
     node, edge = ROOT, select(tree, nodes[ROOT], edges, plan)
     lap(clock, Part.SEARCH, 1)
-    # The nth visit of every root action meets the same world, so that actions are compared on equal luck.
-    number = edges[edge].visits % plan.worlds if plan.worlds else edges[edge].visits + 0
-    copy_record(world, state)
-    resample(world, rules, state.to_act, mix(tree.seed, number))
+    sample_world(state, rules, tree, plan, edges[edge], world)
     lap(clock, Part.RESAMPLING, 1)
     while True:
         tree.leaf_parent, tree.leaf_edge = node, edge
@@ -38,7 +40,7 @@ def _descend(
         if world.status != Status.ONGOING:
             return
         key = decision_key(world)
-        node = find_child(nodes, edges[edge], key)
+        node = find_child(nodes, edges[edge].child, key)
         if node == NONE:
             add_leaf(tree, nodes, edges, world, key)
             return
@@ -47,12 +49,12 @@ def _descend(
 
 
 @inner
-def _finish_simulation(
+def finish_simulation(
     tree: Record, nodes: Array, edges: Array, plan: Record, value: float, clock: Record
 ) -> None:
     if tree.leaf != NONE:
         nodes[tree.leaf].value = value
-    back_up(tree, nodes, edges, value, tree.leaf_player)
+    back_up(tree, nodes, edges, plan.discount * value, tree.leaf_player, plan.discount)
     lap(clock, Part.SEARCH, 0)
     if tree.leaf == ROOT:
         add_root_noise(tree, nodes[ROOT], edges, plan)
@@ -78,27 +80,20 @@ def _search_until_network(
         else:
             _descend(state, rules, tree, nodes, edges, plan, world, clock)
         if world.status != Status.ONGOING:
-            back_up(tree, nodes, edges, value_for(world.status, 0), 0)
-        elif plan.method == Method.UCT:
-            if tree.leaf != ROOT:
-                lap(clock, Part.GAME_STEPS, play_out(world, rules))
-            _finish_simulation(tree, nodes, edges, plan, value_for(world.status, tree.leaf_player), clock)
+            back_up(tree, nodes, edges, value_for(world.status, 0), 0, plan.discount)
         else:
             tree.leaf_estimate = estimate(world, rules) if plan.neural_weight < 1 else 0.0
             if plan.uses_network:
                 return True
-            _finish_simulation(tree, nodes, edges, plan, tree.leaf_estimate, clock)
+            finish_simulation(tree, nodes, edges, plan, tree.leaf_estimate, clock)
     return False
 
 
 @entry
-def plant(trees: Array, seeds: Array) -> None:
+def plant(trees: Array, seeds: Array, turns: Array) -> None:
     for index in range(len(seeds)):
-        tree = trees[index]
-        tree.seed, tree.rng = mix(seeds[index], 0), mix(seeds[index], 1)
-        tree.node_count = tree.edge_count = tree.sims_done = 0
-        tree.lowest, tree.highest = math.inf, -math.inf
-        tree.leaf_parent = tree.leaf_edge = tree.row = NONE
+        begin_search(trees[index], seeds[index], turns[index])
+        trees[index].node_count = trees[index].edge_count = 0
 
 
 @entry
@@ -122,9 +117,12 @@ def grow(
         tree, nodes, edges = trees[index], all_nodes[index], all_edges[index]
         if tree.row != NONE:
             if tree.leaf != NONE:
-                set_priors(nodes[tree.leaf], edges, logits, tree.first_logit)
+                leaf = nodes[tree.leaf]
+                for offset in range(leaf.edge_count):
+                    edges[leaf.first_edge + offset].logit = logits[tree.first_logit + offset]
+                set_priors(leaf, edges)
             value = tree.leaf_estimate + plan.neural_weight * (values[tree.row] - tree.leaf_estimate)
-            _finish_simulation(tree, nodes, edges, plan, value, clock)
+            finish_simulation(tree, nodes, edges, plan, value, clock)
             tree.row = NONE
         if _search_until_network(states[games[index]], rules[0], tree, nodes, edges, plan, world, clock):
             lap(clock, Part.SEARCH, 0)

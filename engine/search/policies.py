@@ -1,10 +1,12 @@
-"""How each method picks an edge in the tree, and what it concludes at the root."""
+"""How PUCT and Gumbel search pick an edge in the tree, and what every search concludes at the root."""
 
 import math
 
 from penlight.engine.jit import Array, Record, inner
-from penlight.engine.rng import random_below, random_gamma, random_gumbel
+from penlight.engine.rng import random_gamma, random_gumbel
 from penlight.engine.search.tree import NONE, Method, edges_of, mean_value
+
+_COLDEST = 1e-4
 
 
 @inner
@@ -27,9 +29,10 @@ def _softmax_weights(node: Record, edges: Array) -> None:
 
 
 @inner
-def set_priors(node: Record, edges: Array, logits: Array, first: int) -> None:
+def set_priors(node: Record, edges: Array) -> None:
+    """Derive them from the edges' logits."""
     for index in edges_of(node):
-        edges[index].logit = edges[index].weight = logits[first + index - node.first_edge]
+        edges[index].weight = edges[index].logit
     _softmax_weights(node, edges)
     for index in edges_of(node):
         edges[index].prior = edges[index].weight
@@ -47,23 +50,6 @@ def add_root_noise(tree: Record, root: Record, edges: Array, plan: Record) -> No
             total += edges[index].noise
         for index in edges_of(root):
             edges[index].prior += plan.dirichlet_fraction * (edges[index].noise / total - edges[index].prior)
-
-
-# UCT (Kocsis and Szepesvári, 2006), with wins counted from 0 to 1.
-
-
-@inner
-def _select_uct(tree: Record, node: Record, edges: Array, plan: Record) -> int:
-    log_visits = math.log(max(1, node.visits))
-    best, best_score, start = NONE, -1.0, random_below(tree, node.edge_count)  # Ties fall at random.
-    for offset in range(node.edge_count):
-        index = node.first_edge + (start + offset) % node.edge_count
-        edge = edges[index]
-        wins = (1 + mean_value(edge)) / 2 if edge.visits else 0.0
-        score = wins + plan.uct_weight * math.sqrt(log_visits / (edge.visits + 1))
-        if score > best_score:
-            best, best_score = index, score
-    return best
 
 
 # PUCT, as in MuZero (Schrittwieser et al., 2020).
@@ -112,7 +98,7 @@ def _most_visits(node: Record, edges: Array) -> int:
 @inner
 def _improve_logits(node: Record, edges: Array, plan: Record) -> None:
     """Weigh each edge by logit + sigma(completed value), with values scaled to [0, 1] within the node."""
-    mixed, lowest, highest = _mixed_value(node, edges), 1.0, -1.0
+    mixed, lowest, highest = _mixed_value(node, edges), math.inf, -math.inf
     for index in edges_of(node):
         value = completed_value(edges[index], mixed)
         lowest, highest = min(lowest, value), max(highest, value)
@@ -162,9 +148,7 @@ def _select_gumbel(node: Record, edges: Array, plan: Record) -> int:
 def select(tree: Record, node: Record, edges: Array, plan: Record) -> int:
     if plan.method == Method.GUMBEL:
         return _select_gumbel(node, edges, plan)
-    if plan.method == Method.PUCT:
-        return _select_puct(tree, node, edges, plan)
-    return _select_uct(tree, node, edges, plan)
+    return _select_puct(tree, node, edges, plan)
 
 
 @inner
@@ -187,14 +171,16 @@ def build_policy(root: Record, edges: Array, plan: Record, decision: Record) -> 
 def choose_action(tree: Record, root: Record, edges: Array, plan: Record) -> int:
     if plan.method == Method.GUMBEL:
         return edges[_best_with_visits(root, edges, plan, _most_visits(root, edges))].action
+    is_early = plan.temperature_turns == 0 or tree.turn < plan.temperature_turns
+    temperature = plan.temperature * plan.temperature_decay**tree.turn if is_early else 0.0
     for index in edges_of(root):
         edge = edges[index]
-        if (
-            plan.temperature > 0 and root.visits
-        ):  # The Gumbel-max trick: a draw by visits ** (1 / temperature).
+        if temperature > _COLDEST and root.visits:
+            # The Gumbel-max trick: a draw by visits ** (1 / temperature).
             edge.weight = (
-                math.log(edge.visits) / plan.temperature + random_gumbel(tree) if edge.visits else -math.inf
+                math.log(edge.visits) / temperature + random_gumbel(tree) if edge.visits else -math.inf
             )
         else:
-            edge.weight = edge.visits + mean_value(edge) / 4 + edge.prior / 4
+            tie_break = mean_value(edge) / max(1.0, abs(tree.lowest), abs(tree.highest)) + edge.prior
+            edge.weight = edge.visits + tie_break / 4
     return edges[_heaviest(root, edges)].action

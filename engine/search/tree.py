@@ -5,11 +5,14 @@ edge has a child for each decision met so far, told apart by who acts and what t
 actions are therefore legal in every world that reaches it.
 """
 
+import math
 from enum import IntEnum
+from typing import Any
 
 import numpy as np
 
-from penlight.engine.jit import Array, Record, inner, record
+from penlight.engine.games.contract import resample
+from penlight.engine.jit import Array, Record, copy_record, inner, record
 from penlight.engine.rng import mix
 
 ROOT = 0
@@ -17,9 +20,13 @@ NONE = -1
 
 
 class Method(IntEnum):
-    UCT = 0
-    PUCT = 1
-    GUMBEL = 2
+    PUCT = 0
+    GUMBEL = 1
+    FLAT = 2
+    FLAT_UCB = 3
+    UCT = 4
+    RAVE = 5
+    PPA = 6
 
 
 PLAN = record(
@@ -37,6 +44,10 @@ PLAN = record(
     dirichlet_fraction="f8",
     gumbel_noise="f8",
     temperature="f8",
+    temperature_decay="f8",
+    temperature_turns="i8",
+    discount="f8",
+    alpha="f8",
     neural_weight="f8",
     uses_network="?",
 )
@@ -47,6 +58,7 @@ EDGE = record(
     child="i4",
     visits="i4",
     value_sum="f4",  # For the player who chooses this edge.
+    reward="f4",  # Likewise. Only MuZero predicts one.
     logit="f4",
     prior="f4",
     noise="f4",
@@ -69,6 +81,7 @@ TREE = record(
     node_count="i4",
     edge_count="i4",
     sims_done="i4",
+    turn="i4",
     lowest="f4",  # The least and greatest mean value of any edge so far.
     highest="f4",
     # The leaf that the last descent reached.
@@ -90,6 +103,30 @@ def decision_record(max_actions: int) -> np.dtype:
     return record(action="i8", value="f4", sims="i4", **each)
 
 
+def new_plan(settings: dict[str, Any]) -> np.ndarray:
+    plan = np.zeros(1, PLAN)
+    for name, value in ({"discount": 1, "temperature_decay": 1} | settings).items():
+        plan[name] = value
+    return plan
+
+
+@inner
+def begin_search(tree: Record, seed: int, turn: int) -> None:
+    tree.seed, tree.rng, tree.turn = mix(seed, 0), mix(seed, 1), turn
+    tree.lowest, tree.highest, tree.sims_done = math.inf, -math.inf, 0
+    tree.leaf_parent = tree.leaf_edge = tree.row = NONE
+
+
+@inner
+def sample_world(
+    state: Record, rules: Record, tree: Record, plan: Record, edge: Record, world: Record
+) -> None:
+    """The nth visit of every root action meets the same world, so that actions are compared on equal luck."""
+    number = edge.visits % plan.worlds if plan.worlds else edge.visits + 0
+    copy_record(world, state)
+    resample(world, rules, state.to_act, mix(tree.seed, number))
+
+
 @inner
 def decision_key(world: Record) -> int:
     key = world.to_act + 0
@@ -99,8 +136,8 @@ def decision_key(world: Record) -> int:
 
 
 @inner
-def find_child(nodes: Array, edge: Record, key: int) -> int:
-    child = edge.child + 0
+def find_child(nodes: Array, child: int, key: int) -> int:
+    """Look for `key` in `child` and its siblings."""
     while child != NONE and nodes[child].key != key:
         child = nodes[child].sibling
     return child
@@ -110,7 +147,7 @@ def find_child(nodes: Array, edge: Record, key: int) -> int:
 def add_leaf(tree: Record, nodes: Array, edges: Array, world: Record, key: int) -> None:
     """Give the leaf a node. In a full tree it gets none, and is only evaluated."""
     tree.leaf, tree.leaf_player = NONE, world.to_act
-    if tree.edge_count + world.action_count > len(edges):
+    if tree.edge_count + world.action_count > len(edges) or tree.node_count == len(nodes):
         return
     tree.leaf = tree.node_count
     node = nodes[tree.leaf]
@@ -122,21 +159,26 @@ def add_leaf(tree: Record, nodes: Array, edges: Array, world: Record, key: int) 
     for index in range(world.action_count):
         edge = edges[node.first_edge + index]
         edge.action, edge.child, edge.visits, edge.value_sum = world.actions[index], NONE, 0, 0
-        edge.logit, edge.prior, edge.noise = 0, 1 / world.action_count, 0
+        edge.reward, edge.logit, edge.prior, edge.noise = 0, 0, 1 / world.action_count, 0
     tree.node_count += 1
     tree.edge_count += world.action_count
 
 
 @inner
-def back_up(tree: Record, nodes: Array, edges: Array, value: float, player: int) -> None:
-    """Add a leaf's `value` for `player` to its path. The sign goes by who chooses, never by depth."""
+def back_up(tree: Record, nodes: Array, edges: Array, value: float, player: int, discount: float) -> None:
+    """Add to its path what the last edge gains `player`, beside its reward.
+
+    The sign goes by who chooses, never by depth.
+    """
     parent, parent_edge = tree.leaf_parent, tree.leaf_edge
     tree.sims_done += parent != NONE
     while parent != NONE:
         node, edge = nodes[parent], edges[parent_edge]
         node.visits += 1
         edge.visits += 1
-        edge.value_sum += value if node.player == player else -value
+        value = edge.reward + (value if node.player == player else -value)
+        edge.value_sum += value
+        value, player = discount * value, node.player + 0
         tree.lowest, tree.highest = min(tree.lowest, mean_value(edge)), max(tree.highest, mean_value(edge))
         parent, parent_edge = node.parent, node.parent_edge
 

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from penlight.cli import cards, pipeline, play
+from penlight.cli import cards, gym, pipeline, play
 from penlight.engine.errors import InputError
 
 app = typer.Typer(
@@ -18,6 +18,7 @@ app.add_typer(pipeline.app)
 app.add_typer(play.app)
 app.add_typer(cards.cards_app, name="cards")
 app.add_typer(cards.deck_app, name="deck")
+app.add_typer(gym.app, name="gym")
 
 
 def main() -> None:

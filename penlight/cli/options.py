@@ -22,7 +22,13 @@ Decks = Annotated[
         help="A deck list, or a folder of them. Default: the workspace's or the demo's.",
     ),
 ]
-GameName = Annotated[str, typer.Option("--game", help="The game to play.")]
+GAMES = "loveca, breakthrough-4 to -8, connect-four, gym-ID or FILE.py."
+GameName = Annotated[
+    str | None, typer.Option("--game", help=f"{GAMES} Default: the workspace's, else loveca.")
+]
+History = Annotated[
+    int | None, typer.Option(min=1, help="Frames that a network sees. Default: the workspace's, or 1.")
+]
 Seed = Annotated[int, typer.Option(help="The same seed gives the same games.")]
 Threads = Annotated[int, typer.Option(min=0, max=4096, help="0 is all cores. No result depends on it.")]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]

@@ -12,6 +12,9 @@ from typing import Annotated, Any
 
 import typer
 
+from penlight.cli.options import GAMES
+from penlight.engine.errors import InputError
+
 app = typer.Typer()
 
 
@@ -19,17 +22,29 @@ app = typer.Typer()
 def init(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new or empty folder.")],
     size: Annotated[str, typer.Option(metavar="ci|quick|full", help="How long to train.")] = "quick",
-    game: Annotated[str, typer.Option(help="The game to learn.")] = "loveca",
+    game: Annotated[str | None, typer.Option(help=f"{GAMES}  [default: loveca]")] = None,
+    method: Annotated[
+        str | None, typer.Option(metavar="alpha|mu", help="Default: mu for Gym, else alpha.")
+    ] = None,
+    toml: Annotated[
+        Path | None, typer.Option("--from", metavar="FILE.toml", help="Settings of rust-mcts.")
+    ] = None,
     cards: Annotated[
         list[Path] | None, typer.Option(metavar="FILE", help="A card list; repeat it to add later ones.")
     ] = None,
     decks: Annotated[Path | None, typer.Option(metavar="DIR", help="A folder of deck lists.")] = None,
 ) -> None:
     """Make a workspace to train in: on the demo pool, unless cards or decks are given."""
-    from penlight.workspace import init_workspace
+    from penlight.workspace import init_from_toml, init_workspace
 
+    if toml and (game or cards or decks):
+        raise InputError("--from names the game itself; leave out --game, --cards and --decks")
     with _failures_reported():
-        init_workspace(folder, size, game, cards or (), decks)
+        if toml:
+            for key, reason in init_from_toml(folder, toml, size, method).items():
+                print(f"{key} has no effect here: {reason}.")
+        else:
+            init_workspace(folder, size, game or "loveca", cards or (), decks, method)
     print(f"Made a {size} workspace. To train:\n\n    cd {shlex.quote(str(folder))}\n    penlight run")
 
 
@@ -85,6 +100,12 @@ def _failures_reported() -> Iterator[None]:
         raise typer.Exit(1) from None
 
 
+def _result(rating: dict[str, float]) -> str:
+    if "return" in rating:
+        return f"{rating['return']:.1f} to {rating['their_return']:.1f}"
+    return f"{rating['score']:.1%}"
+
+
 def _print_summary(summary: dict[str, Any]) -> None:
     from rich import box
     from rich.console import Console
@@ -103,7 +124,7 @@ def _print_summary(summary: dict[str, Any]) -> None:
             f"{played['sims_per_s']:,.0f}",
             f"{arena['score']:.0%} ({arena['score_low']:.0%}-{arena['score_high']:.0%})",
             arena["verdict"],
-            *(f"{arena['opponents'][name]['score']:.1%}" for name in opponents),
+            *(_result(arena["opponents"][name]) for name in opponents),
         )
     Console(markup=False).print(table)
     print(f"The champion is generation {summary['champion']}: {os.path.relpath(summary['model'])}")

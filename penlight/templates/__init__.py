@@ -7,31 +7,8 @@ from typing import Any
 
 from ruamel.yaml import YAML
 
-from penlight.engine.errors import InputError
-from penlight.stages.settings import Section, Settings, generation_table
-
-
-def _size(generations: int, **sections: dict[str, Any]) -> dict[str, Any]:
-    return {"generations": generation_table(generations), "latest": generations, **sections}
-
-
-# How each size differs from the defaults in `Settings`.
-SIZES = {
-    "ci": _size(
-        2,
-        network={"width": 64},
-        selfplay={"games": 64, "games_per_shard": 32, "sims": 8},
-        arena={"sims": 8, "max_pairs": 16, "rating_games": 32},
-        profile={"games": 16},
-    ),
-    "quick": _size(5),
-    "full": _size(
-        20,
-        selfplay={"games": 8192, "sims": 32},
-        train={"window": 3},
-        arena={"sims": 32, "max_pairs": 1024, "rating_games": 800},
-    ),
-}
+from penlight.engine.games.names import LOVECA
+from penlight.stages.settings import Section, Settings
 
 DVC_CONFIG = """\
 [core]
@@ -40,19 +17,16 @@ DVC_CONFIG = """\
 """
 
 
-def sized_settings(size: str, **changes: Any) -> Settings:
-    if size not in SIZES:
-        raise InputError(f"unknown size {size!r}; choose from {', '.join(SIZES)}")
-    return Settings.model_validate(SIZES[size] | changes)
-
-
 def workspace_files(settings: Settings) -> dict[str, str]:
     """The text of each file, by its path in the workspace."""
     here = Path(__file__).parent
     header = "# Every setting of the pipeline. `dvc repro` reruns the stages that read a changed one."
+    pipeline = (here / "pipeline.yaml").read_text().splitlines(keepends=True)
     return {
         "params.yaml": "\n".join([header, "", *_commented(settings), ""]),
-        "dvc.yaml": (here / "pipeline.yaml").read_text(),
+        "dvc.yaml": "".join(
+            line for line in pipeline if settings.game == LOVECA or "# Loveca only" not in line
+        ),
         ".dvcignore": "__pycache__\n*.unfinished\n",
         ".dvc/.gitignore": "/config.local\n/tmp\n/cache\n",
         ".dvc/config": DVC_CONFIG,
@@ -70,7 +44,11 @@ def _commented(section: Section, indent: str = "") -> Iterator[str]:
     plain = section.model_dump(mode="json")
     for name, field in type(section).model_fields.items():
         value = getattr(section, name)
-        if isinstance(value, Section):
+        if name in ("cards", "decks") and plain["game"] != LOVECA:
+            continue
+        if isinstance(value, Section) and indent:
+            yield from (f"{f'{indent}{name}:':<32}  # {field.description}", *_commented(value, f"{indent}  "))
+        elif isinstance(value, Section):
             yield from ("", f"# {field.description}", f"{name}:", *_commented(value, "  "))
         elif name == "generations":
             yield from ("", f"# {field.description}", f"{name}:")

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
-from penlight.templates import sized_settings, write_workspace_files
+from penlight.templates import write_workspace_files
+from penlight.templates.sizes import sized_settings
 
 write_workspace_files(Path(), sized_settings("quick"))

@@ -20,24 +20,34 @@ stages:
 
   link:
     cmd: env PATH=".penlight/bin:.venv/bin:$PATH" python -P -m penlight.flows link
-    params: [cards]
+    params:
+      - game
+      - cards  # Loveca only
     outs:
       - .penlight/linked:
           cache: false
 
   compile:
     cmd: .penlight/bin/python -m penlight.flows compile 0
-    params: [game, seed, cards, decks, network]
+    params:
+      - game
+      - method
+      - history
+      - discount
+      - seed
+      - network
+      - gym.max_steps
+      - cards  # Loveca only
+      - decks  # Loveca only
     deps:
       - .penlight/linked
-      - .penlight/cards  # all the card files, since DVC cannot depend on a list
-      - ${cards[0]}  # makes `dvc repro` record a change in cards.dvc
-      - ${decks}
+      - .penlight/sources  # the card files or the game's module, since DVC cannot depend on a list
+      - ${cards[0]}  # Loveca only: makes `dvc repro` record a change in cards.dvc
+      - ${decks}  # Loveca only
       - .penlight/engine
       - .penlight/stages
     outs:
-      - data/compiled/pool.npz
-      - data/compiled/decks.json
+      - data/compiled
       - data/generations/0/window
       - data/generations/0/checkpoint.pt
       - data/generations/0/model.onnx
@@ -51,8 +61,7 @@ stages:
       cmd: .penlight/bin/python -m penlight.flows selfplay ${key}
       params: [seed, selfplay]
       deps:
-        - data/compiled/pool.npz
-        - data/compiled/decks.json
+        - data/compiled
         - data/generations/${item.parent}/model.onnx
         - .penlight/engine
         - .penlight/stages
@@ -66,8 +75,7 @@ stages:
       cmd: .penlight/bin/python -m penlight.flows train ${key}
       params: [seed, train]
       deps:
-        - data/compiled/pool.npz
-        - data/compiled/decks.json
+        - data/compiled
         - data/generations/${key}/selfplay
         - data/generations/${item.parent}/checkpoint.pt
         - data/generations/${item.parent}/window
@@ -84,8 +92,7 @@ stages:
       cmd: .penlight/bin/python -m penlight.flows export ${key}
       params: [export]
       deps:
-        - data/compiled/pool.npz
-        - data/compiled/decks.json
+        - data/compiled
         - data/generations/${key}/checkpoint.pt
         - .penlight/engine
         - .penlight/stages
@@ -97,10 +104,9 @@ stages:
     foreach: ${generations}
     do:
       cmd: .penlight/bin/python -m penlight.flows arena ${key}
-      params: [seed, arena]
+      params: [seed, arena, policies]
       deps:
-        - data/compiled/pool.npz
-        - data/compiled/decks.json
+        - data/compiled
         - data/generations/${key}/model.onnx
         - data/generations/${item.parent}/champion.onnx
         - data/metrics/${item.parent}/arena.json
@@ -116,8 +122,7 @@ stages:
       cmd: .penlight/bin/python -m penlight.flows profile ${key}
       params: [seed, selfplay, profile]
       deps:
-        - data/compiled/pool.npz
-        - data/compiled/decks.json
+        - data/compiled
         - data/generations/${key}/model.onnx
         - .penlight/engine
         - .penlight/stages

@@ -34,7 +34,7 @@ def test_random_games_on_the_demo_decks_keep_every_invariant():
 
 def test_random_games_on_random_decks_of_the_whole_pool_keep_every_invariant(loveca_data):
     cards = loveca_data / "cards.json", loveca_data / "cards_later.json"
-    assert fuzz_with_bounds_checks(size(8_000, 1_000_000), "--spacing", "16", "--cards", *cards) < 0.5
+    assert fuzz_with_bounds_checks(size(12_000, 1_000_000), "--spacing", "16", "--cards", *cards) <= 0.01
 
 
 def test_a_batch_plays_the_same_games_on_any_number_of_threads(demo_game):

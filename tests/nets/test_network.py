@@ -8,9 +8,9 @@ import pytest
 import torch
 
 from penlight import Agent, InputError
-from penlight.engine.nets.evaluator import Evaluator
+from penlight.engine.nets.checkpoint import Checkpoint
+from penlight.engine.nets.evaluator import load_model
 from penlight.engine.nets.export import largest_disagreement, to_onnx
-from penlight.engine.nets.network import Checkpoint
 from penlight.engine.nets.training import Recipe, log_policy, split, train, value_targets
 from penlight.engine.play.selfplay import self_play
 
@@ -47,9 +47,9 @@ def test_a_position_of_a_capped_game_learns_from_the_search_alone(examples):
 
 
 def test_validation_games_are_never_trained_on_even_in_a_later_window(examples):
-    rows, held_out = split(examples, 0.2)
+    rows, held_out = split(examples.game, 0.2)
     later = examples.take(np.flatnonzero(examples.game > 0))
-    assert not set(examples.game[held_out]) & {*examples.game[rows], *later.game[split(later, 0.2)[0]]}
+    assert not set(examples.game[held_out]) & {*examples.game[rows], *later.game[split(later.game, 0.2)[0]]}
     assert len(set(examples.game[held_out])) == pytest.approx(40, abs=15)
 
 
@@ -75,7 +75,7 @@ def test_a_model_that_does_not_fit_is_refused_by_name(model, demo_game, tmp_path
     proto.metadata_props[0].value = json.dumps(json.loads(proto.metadata_props[0].value) | change)
     onnx.save(proto, tmp_path / "other.onnx")
     with pytest.raises(InputError, match=rf"other\.onnx: .*{message}"):
-        Evaluator(tmp_path / "other.onnx", demo_game)
+        load_model(tmp_path / "other.onnx", demo_game)
 
 
 def test_a_checkpoint_is_never_unpickled(demo_game, tmp_path):

@@ -18,14 +18,15 @@ from penlight.flows.server import stop_if_unused
 from penlight.flows.ui import serve_ui
 from penlight.stages.layout import Layout
 from penlight.stages.publish import GENERATION_STAGES
-from penlight.templates import sized_settings, write_workspace_files
+from penlight.templates import write_workspace_files
+from penlight.templates.sizes import sized_settings
 from penlight.workspace import init_workspace, run_workspace, set_generations
 
 TINY = {
     "cards": ["cards/cards.json"],
     "decks": "decks",
     "network": {"embedding": 4, "width": 16, "depth": 1},
-    "selfplay": {"games": 24, "games_per_shard": 12, "sims": 4},
+    "selfplay": {"games": 24, "generators": 12, "sims": 4},
     "train": {"epochs": 1, "validation_share": 0.25, "threads": 1},
     "arena": {"sims": 4, "max_pairs": 4, "rating_games": 8},
     "profile": {"games": 4},

@@ -10,7 +10,8 @@ from ruamel.yaml import YAML
 from penlight.engine.errors import InputError
 from penlight.stages.layout import Layout
 from penlight.stages.settings import Settings, parse_settings, read_settings, read_yaml
-from penlight.templates import SIZES, sized_settings, workspace_files, write_workspace_files
+from penlight.templates import workspace_files, write_workspace_files
+from penlight.templates.sizes import SIZES, sized_settings
 from penlight.workspace import set_generations
 
 CHECKOUT = Path(__file__).parents[2]
@@ -39,7 +40,7 @@ def test_the_checkout_is_what_make_config_writes() -> None:
 
 def test_every_setting_but_threads_is_some_stages_param() -> None:
     stages = YAML(typ="safe").load(CHECKOUT / "dvc.yaml")["stages"].values()
-    watched = {name for stage in stages for name in stage.get("do", stage)["params"]}
+    watched = {name.partition(".")[0] for stage in stages for name in stage.get("do", stage)["params"]}
     assert set(Settings.model_fields) - watched == {"threads", "generations"}
 
 

@@ -188,6 +188,7 @@ def _debut(code: Lowering, effect: t.Debut) -> None:
     pick = _still_there(code, effect.pick)
     pick = replace(pick, cards=(*pick.cards, t.In(Who.ACTOR, Zone.MEMBERS)))
     cards = code.pick(pick, Prompt.DEBUT, room=t.Calculate(areas, Calc.COUNT_OF_AND, ALL_AREAS))
+    code.emit(Op.REVEAL, cards)  # Before the area is asked, or a resampled world could hold a Live there.
     waiting, card, end = code.narrowed_copy(cards, ()), code.sets.scratch(), Label()
     again = code.place(Label())
     code.branch(t.exists(held(waiting)), False, end)

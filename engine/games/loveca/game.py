@@ -42,6 +42,7 @@ class Loveca(Game):
 
     def _seat(self, pool: CardPool, decks: Sequence[Deck]) -> None:
         self.pool, self.decks, self.setups = pool, tuple(decks), len(decks) ** 2
+        self.usual_setup = min(1, self.setups - 1)
         self.rules = np.zeros(1, POOL)
         for table in ("cards", "abilities", "code"):
             self.rules[table][0, : len(getattr(pool, table))] = getattr(pool, table)

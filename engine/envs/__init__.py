@@ -1,0 +1,1 @@
+"""Gym environments, in this process or on a server."""

@@ -1,0 +1,1 @@
+"""Board games: Breakthrough and Connect Four."""

@@ -1,0 +1,56 @@
+"""A network in training, and its file."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from penlight.engine.errors import InputError
+from penlight.engine.nets.card import ModelCard, MuZeroCard, read_card
+from penlight.engine.nets.muzero import MuZero
+from penlight.engine.nets.network import Network
+
+
+@dataclass
+class Checkpoint:
+    network: Any
+    """A `Network` or a `MuZero`."""
+    optimiser_state: dict[str, Any] | None = None
+
+    @classmethod
+    def of(cls, card: ModelCard | MuZeroCard, seed: int = 0) -> "Checkpoint":
+        """Draw untrained weights."""
+        with torch.random.fork_rng():
+            torch.manual_seed(seed)
+            return cls(MuZero(card) if isinstance(card, MuZeroCard) else Network(card))
+
+    @classmethod
+    def fresh(cls, game: Any, seed: int, **sizes: Any) -> "Checkpoint":
+        return cls.of(ModelCard(game=game.name, columns=game.encoding.columns, **sizes), seed)
+
+    @classmethod
+    def fresh_muzero(cls, game: Any, seed: int, **sizes: Any) -> "Checkpoint":
+        if not game.action_space:
+            raise InputError(f"MuZero needs a fixed set of actions, which {game.name} does not have")
+        spaces = {"observation_shape": list(game.observation_shape), "action_space": game.action_space}
+        return cls.of(MuZeroCard(game=game.name, **spaces, **sizes), seed)
+
+    def save(self, path: Path) -> None:
+        content = {
+            "penlight": self.network.card.to_dict(),
+            "weights": self.network.state_dict(),
+            "optimiser": self.optimiser_state,
+        }
+        with path.open("wb") as file:  # Given a path, torch would write its name into the bytes.
+            torch.save(content, file)
+
+    @classmethod
+    def load(cls, path: Path, game: Any) -> "Checkpoint":
+        try:
+            content = dict(torch.load(path, weights_only=True))
+        except Exception as error:  # torch raises many kinds for a damaged file.
+            raise InputError(f"{path}: cannot be read as a checkpoint: {error}") from None
+        network = cls.of(read_card(content.get("penlight", {}), path, game)).network
+        network.load_state_dict(content["weights"])
+        return cls(network, content["optimiser"])

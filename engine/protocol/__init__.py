@@ -1,0 +1,1 @@
+"""A line protocol in the manner of UCI, for drivers of self-play."""

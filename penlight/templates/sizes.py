@@ -1,0 +1,74 @@
+"""The settings that a new workspace starts with: how each game, method and size differs from the defaults."""
+
+from functools import reduce
+from typing import Any
+
+from penlight.engine.errors import InputError
+from penlight.engine.games.names import LOVECA, check_game_name, is_gym
+from penlight.stages.settings import Settings, generation_table, parse_settings
+
+Changes = dict[str, Any]
+
+_BOARDS: Changes = {
+    "arena": {"opponents": ["random", "uct"], "sims": 64, "max_pairs": 128, "rating_games": 200}
+}
+_QUICK: dict[str, Changes] = {
+    LOVECA: {"latest": 5},
+    "alpha": _BOARDS
+    | {
+        "latest": 6,
+        "network": {"embedding": 32, "width": 128},
+        "selfplay": {"games": 8192, "sims": 32},
+        "train": {"window": 2, "epochs": 2.0},
+    },
+    "mu": _BOARDS
+    | {
+        "latest": 8,
+        "network": {"width": 192, "repr_shape": [96], "value_support": 1, "reward_support": 1},
+        "selfplay": {"games": 8192, "sims": 24},
+        "train": {"window": 2, "epochs": 1.0, "batch_size": 256, "unroll_steps": 3, "td_steps": 4},
+    },
+    "gym": {
+        "latest": 8,
+        "discount": 0.997,
+        "network": {"width": 64, "repr_shape": [32], "value_support": 20, "reward_support": 20},
+        "selfplay": {"games": 128, "generators": 64},
+        "train": {"window": 8, "epochs": 4.0, "batch_size": 256, "td_steps": 50, "threads": 1},
+        "arena": {"opponents": ["random"], "max_pairs": 16, "rating_games": 32},
+        "profile": {"games": 16},
+    },
+}
+SIZES: dict[str, Changes] = {
+    "ci": {
+        "latest": 2,
+        "network": {"width": 64},
+        "selfplay": {"games": 64, "generators": 32, "sims": 8},
+        "arena": {"sims": 8, "max_pairs": 16, "rating_games": 32},
+        "profile": {"games": 16},
+    },
+    "quick": {},
+    "full": {"latest": 20, "selfplay": {"sims": 32}, "train": {"window": 3}},
+}
+_FULL_LOVECA: Changes = {
+    "selfplay": {"games": 8192},
+    "arena": {"sims": 32, "max_pairs": 1024, "rating_games": 800},
+}
+
+
+def merged(first: Changes, second: Changes) -> Changes:
+    return first | {
+        name: merged(first[name], value) if isinstance(first.get(name), dict) else value
+        for name, value in second.items()
+    }
+
+
+def sized_settings(size: str, game: str = LOVECA, method: str | None = None, **changes: Any) -> Settings:
+    """With no `method`, Gym gets MuZero and the others AlphaZero."""
+    if size not in SIZES:
+        raise InputError(f"unknown size {size!r}; choose from {', '.join(SIZES)}")
+    game = check_game_name(game)
+    method = method or ("mu" if is_gym(game) else "alpha")
+    quick = _QUICK.get("gym" if is_gym(game) else game if game == LOVECA else method, {"latest": 1})
+    layers = quick, SIZES[size], _FULL_LOVECA if (size, game) == ("full", LOVECA) else {}, changes
+    document: Changes = reduce(merged, layers, {"game": game, "method": method})
+    return parse_settings(document | {"generations": generation_table(document["latest"])}, None)
