@@ -84,6 +84,8 @@ def named_agent(text: str, **defaults: Any) -> Agent:
         text = f"gumbel{colon}{settings}"
     own = _workspace_settings()
     policy = own.policies.model_dump().get(Agent.kind_of(text), {}) if own else {}
+    if own and Agent.kind_of(text) in ("alpha", "mu"):
+        policy = own.selfplay.model_dump(include={"sims", "c_init", "c_base"})
     return Agent.parse(text, **{"model": workspace_champion()} | policy | defaults)
 
 

@@ -69,7 +69,11 @@ def _import_game(path: Path) -> "Game":
         spec = importlib.util.spec_from_file_location(name, path)
         assert spec and spec.loader
         sys.modules[name] = importlib.util.module_from_spec(spec)
-        spec.loader.exec_module(sys.modules[name])
+        try:
+            spec.loader.exec_module(sys.modules[name])
+        except BaseException:
+            del sys.modules[name]
+            raise
     if not isinstance(game := getattr(sys.modules[name], "GAME", None), Game):
         raise InputError(f"{path}: should set GAME to an instance of its game")
     return game

@@ -19,6 +19,7 @@ import numba
 import numpy as np
 import platformdirs
 from numba.core import caching, serialize
+from numba.core.dispatcher import Dispatcher
 
 IMPLEMENTATIONS: dict[Callable[..., Any], dict[Any, Callable[..., Any]]] = {}
 """Each jitted function's code by record type, or under None if it serves all types."""
@@ -74,7 +75,7 @@ def _reachable(function: Any, records: set[Any], seen: set[Any]) -> Iterator[Any
         return
     seen.add(function)
     code = function.__code__
-    yield code.co_code, code.co_consts, code.co_names
+    yield function.__module__, code.co_code, code.co_consts, code.co_names
     named = [function.__globals__.get(name) for name in code.co_names]
     modules = [value for value in named if isinstance(value, ModuleType)]
     for value in named + [vars(module).get(name) for module in modules for name in code.co_names]:
@@ -84,6 +85,8 @@ def _reachable(function: Any, records: set[Any], seen: set[Any]) -> Iterator[Any
             yield value.tolist()
         elif isinstance(value, int | float | tuple | np.number):
             yield value
+        elif isinstance(value, Dispatcher):  # A user's own `njit` helper.
+            yield from _reachable(value.py_func, records, seen)
         elif callable(value):
             for type_, callee in IMPLEMENTATIONS.get(value, {}).items():
                 if type_ in records:

@@ -17,6 +17,7 @@ from numba.core.registry import cpu_target
 from numba.core.types.misc import unliteral
 from numba.core.typing.templates import infer, infer_global, make_overload_template
 
+from penlight.engine.errors import InputError
 from penlight.engine.jit.cache import IMPLEMENTATIONS, EntryCache
 
 Record: TypeAlias = Any
@@ -64,7 +65,10 @@ def implements(declared: Callable[..., Any], dtype: np.dtype) -> Callable[[_Func
 
     def define(function: _Function) -> _Function:
         if IMPLEMENTATIONS[declared].setdefault(numba.from_dtype(dtype), function) is not function:
-            raise TypeError(f"{declared.__name__} is already defined for a record with this very layout")
+            raise InputError(
+                f"{function.__code__.co_filename}: {declared.__name__} is defined already for a state with this very "
+                "layout; rename one of its fields, or after an edit restart Python"
+            )
         return function if function in IMPLEMENTATIONS else inner(function)
 
     return define

@@ -52,10 +52,12 @@ KINDS: dict[str, dict[str, Any]] = {
     "rave": _UCT,
     "ppa": _UCT | {"alpha": 0.1},
     "puct": _PUCT,
+    "alpha": _PUCT,
+    "mu": _PUCT,
     "hybrid": _PUCT | {"neural_weight": 0.5},
     "gumbel": _GUMBEL,
 }
-_ALIASES = {"rand": "random", "alpha": "puct", "mu": "puct"}
+_ALIASES = {"rand": "random"}
 _IN_PLAN = {"playouts": "sims", "ucb_weight": "uct_weight"}
 _RANGES = {
     **dict.fromkeys(("neural_weight", "dirichlet_fraction", "discount", "temperature_decay"), (0, 1)),
@@ -113,7 +115,12 @@ class Agent:
         """Load the model, once for each game."""
         if self.settings.get("model") and game not in self._models:
             self._models[game] = load_model(self.settings["model"], game)
-        return self._models.get(game)
+        model = self._models.get(game)
+        if model and self.kind in ("alpha", "mu") and model.card.method != self.kind:
+            raise InputError(
+                f"{self.settings['model']}: its method is {model.card.method}; write {self.kind}:model=FILE"
+            )
+        return model
 
     def using(self, game: Game, model: Evaluator | MuZeroEvaluator) -> "Agent":
         """Return this agent with its model loaded already."""
@@ -151,7 +158,7 @@ class Agent:
         plan = {_IN_PLAN.get(name, name): value for name, value in self.settings.items()}
         model = self.model(game)
         plan["discount"] = plan.get("discount") or (model.card.discount if model else 1.0)
-        plan["method"] = Method.PUCT if self.kind == "hybrid" else Method[self.kind.upper()]
+        plan["method"] = Method.PUCT if self.kind in ("alpha", "mu", "hybrid") else Method[self.kind.upper()]
         return {name: value for name, value in plan.items() if name not in ("model", "batch_size")}
 
     def suggest(self, position: Position, seed: int = 0) -> list[Suggestion]:

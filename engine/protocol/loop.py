@@ -116,6 +116,7 @@ class Engine:
         self._session.set_position(None, [])
 
     def on_position(self, rest: str) -> None:
+        self._session.position_refused = True  # Until it is set.
         if not (found := _POSITION.fullmatch(" ".join(rest.split()))):
             raise InputError("expected `position startpos` or `position fen F`, then `moves ...`")
         self._session.set_position(found[1], (found[2] or "").split())
@@ -166,8 +167,7 @@ def main() -> None:
             if len(raw) == _MAX_LINE:
                 sys.exit(f"A line is longer than {_MAX_LINE} bytes.")
             if (line := raw.decode("utf-8-sig", errors="replace").strip()) == "quit":
-                engine.on_stop("")
                 break
             if line:
                 engine.obey(line)
-        engine.finish_search()
+        engine.on_stop("")

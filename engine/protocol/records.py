@@ -77,7 +77,7 @@ class DataFile:
         index, policy, x = columns["game"], columns["policy"], columns["observation"].astype(np.int16)
         kept = policy * (policy >= self._clip)
         kept = np.where(kept.any(1, keepdims=True), kept, policy)
-        ends = np.searchsorted(index, index, side="right")
+        ends = np.minimum(np.searchsorted(index, index, side="right"), self._size - self.rows)
         if shape := self._game.observation_shape:
             # From [frame, x, y, plane] to [frame and plane, y, x].
             x = (

@@ -41,6 +41,7 @@ class Session:
         self._games: dict[tuple[Any, ...], Game] = {}
         self._folders: dict[tuple[str, Game], ModelFolder] = {}
         self._position: Position | None = None
+        self.position_refused = False
 
     @property
     def game(self) -> Game:
@@ -60,8 +61,8 @@ class Session:
             self._games[key] = game
         return self._games[key]
 
-    def models(self, option: str = "Model_Directory") -> ModelFolder:
-        path, game = self.options[option], self.game
+    def models(self) -> ModelFolder:
+        path, game = self.options["Model_Directory"], self.game
         return self._folders.setdefault((path, game), ModelFolder(Path(path), game, self._say))
 
     @property
@@ -135,7 +136,9 @@ class Session:
         """Return whether the contender scored more than a half."""
         from penlight.engine.protocol.records import append_whole, games_as_pgn
 
-        folders = self.models("Model_Directory_Contender"), self.models()
+        # Read afresh: a verdict has to be about the files that the driver will move.
+        paths = (Path(self.options[name]) for name in ("Model_Directory_Contender", "Model_Directory"))
+        folders = [ModelFolder(path, self.game, self._say) for path in paths]
         game, agents = self.game, [folder.agent(**self._search(explores=True)) for folder in folders]
         names = [agent.settings["model"].stem for agent in agents]
         setups = (
@@ -169,12 +172,14 @@ class Session:
         position = Position.dealt(game, 0, game.usual_setup) if fen is None else read_start(game, fen)
         for move in moves:
             make_move(position, move)
-        self._position = position
+        self._position, self.position_refused = position, False
 
     def prepare_search(
         self, sims: int, seconds: float | None
     ) -> tuple[Callable[[], str], Callable[[], None]]:
         """Return a function that searches and gives the best move, and one that makes it finish at once."""
+        if self.position_refused:
+            raise InputError("the last position was refused; send another")
         if self._position is None or self._position.game is not self.game:
             self.set_position(None, [])
         position, settings = self._position, self._search(explores=False) | {"sims": sims}

@@ -1,3 +1,5 @@
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -47,6 +49,23 @@ def test_both_methods_learn_the_known_strategy_through_their_files(method, suppo
         if stones % 4:
             assert Agent.parse("puct:sims=32", model=model).choose(position).code + 1 == stones % 4
         position.step(0)
+
+
+def test_an_edited_module_runs_its_new_rules(tmp_path):
+    def nodes(text):
+        (tmp_path / "mine.py").write_text(text)
+        command = [
+            Path(sys.executable).with_name("penlight"),
+            "perft",
+            "--game",
+            tmp_path / "mine.py",
+            "--depth",
+            "2",
+        ]
+        return int(subprocess.check_output(command))
+
+    text = NIM.read_text()
+    assert [nodes(text), nodes(f"{text}# A comment\n"), nodes(text.replace("15, 3", "15, 2"))] == [9, 9, 4]
 
 
 def test_a_module_with_no_game_is_refused(tmp_path):

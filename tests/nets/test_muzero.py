@@ -88,6 +88,8 @@ def test_self_play_on_a_board_is_legal_and_only_the_winning_move_earns(tmp_path)
         assert position.winner == own.player[-2]
         assert own.reward.tolist() == [0] * (len(own) - 2) + [1, 0]
         assert own.terminated.tolist() == [0] * (len(own) - 1) + [1]
+    with pytest.raises(InputError, match="its method is mu"):
+        Agent.parse("alpha", model=tmp_path / "mu.onnx").choose(Position.start(game))
     with pytest.raises(InputError, match="history"):
         agent.choose(Position.start(make_game("breakthrough-5")))
 

@@ -132,11 +132,13 @@ def test_a_driver_gets_exact_replies_and_files_that_are_complete_when_it_kills_t
         for ply, position in enumerate(positions[:-1])
     ]
     columns = (data[name][:] for name in ("x", "y_policy", "y_value", "plys_to_end"))
-    for (position, winner, left), x, policy, value, plys in zip(rows, *columns, strict=False):
+    for row, ((position, winner, left), x, policy, value, plys) in enumerate(
+        zip(rows, *columns, strict=False)
+    ):
         assert np.array_equal(x, position.observe().features.reshape(5, 5, 3).T)
         assert policy[[action.code for action in position.legal_actions()]].sum() == pytest.approx(1)
         assert policy[policy > 0].min() >= 0.1 or policy.max() < 0.1
-        assert (value, plys) == (1 if winner == position.to_act else -1, left)
+        assert (value, plys) == (1 if winner == position.to_act else -1, min(left, 320 - row))
 
 
 def test_a_second_selfplay_leaves_no_stale_rows_and_an_arena_leaves_its_files_alone(folder):
@@ -220,6 +222,15 @@ def test_go_finds_the_only_defence(folder, models, go):
 )
 def test_replies(command, replies):
     assert Conversation()(command) == replies
+
+
+def test_an_arena_never_judges_a_contender_that_is_gone_and_go_never_a_refused_position(folder):
+    say = Conversation()
+    say("arena 2")
+    (folder / "contender/new.onnx").write_bytes(b"half a model")
+    error, verdict = say("arena 2")
+    assert "not an ONNX model" in error and verdict == "keep"
+    assert say("position startpos moves z9", "go nodes 2")[-1] == "bestmove (none)"
 
 
 def test_the_client_drives_the_engine(folder):

@@ -208,7 +208,7 @@ class Breakthrough(BoardGame):
             raise InputError(f"Breakthrough has a side of {SIZES[0]} to {SIZES[-1]}, not {size}")
         super().__init__(size, size, history)
         self.name, self.action_space = f"breakthrough-{size}", size * size * DIRECTIONS
-        self.opening_moves = min(4, size - 1)
+        self.opening_moves = 4 if size > 4 else 2  # On the smallest board, the third move can win.
         rules, board = self.rules[0], list(itertools.product(range(size), repeat=2))
         for number, (x, y) in enumerate(board):
             rules["first_action"][x + ROW * y], rules["square"][number] = number * DIRECTIONS, x + ROW * y
