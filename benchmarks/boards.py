@@ -94,7 +94,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         speeds(Path(folder))
     # Its values span twice ours, so its constant is twice ours.
-    print("UCT against UCT at 200:", against_open_spiel(penlight.Agent.parse("uct"), 200, 0.8, False, 1000))
+    print("UCT against UCT at 200:", against_open_spiel(penlight.Agent.parse("uct"), 200, 0.8, False, 4000))
 
 
 if __name__ == "__main__":

@@ -37,7 +37,7 @@ def main() -> None:
         return penlight.bench_engine(game, 12_800 * threads, threads=threads)["turns_per_s"]
 
     def self_play(threads: int) -> float:
-        return penlight.bench_selfplay(game, network, 256 * threads, threads=threads)["sims_per_s"]
+        return penlight.bench_selfplay(game, network, 1024, threads=threads)["sims_per_s"]
 
     # Each row: how to measure it, and the Rust engine's speed at the same work, in yardsticks.
     rows = {

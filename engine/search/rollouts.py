@@ -71,7 +71,10 @@ def _score(edge: Record, plan: Record, log_visits: float) -> float:
 def _select(tree: Record, node: Record, edges: Array, plan: Record) -> int:
     if plan.method == Method.FLAT:
         return node.first_edge + node.visits % node.edge_count
-    log_visits, end = math.log(max(1, node.visits)), node.first_edge + node.edge_count
+    visits = node.visits + 0
+    if plan.method == Method.UCT or plan.method == Method.RAVE:
+        visits += 2  # The visit that made the node, and this one. Untried moves then never score 0.
+    log_visits, end = math.log(max(1, visits)), node.first_edge + node.edge_count
     best = index = node.first_edge + random_below(tree, node.edge_count)  # Ties fall at random.
     best_score = -1.0
     for _ in range(node.edge_count if node.visits else 0):
@@ -126,13 +129,19 @@ def _descend(state: Record, rules: Record, memory: Memory, plan: Record, world: 
         _make_move(tree, moves, plan, world, rules, edges[edge].action)
         if world.status != Status.ONGOING or plan.method == Method.FLAT or plan.method == Method.FLAT_UCB:
             return
+        # Most of UCT's leaves are never seen again, so it makes a node only when it comes back to one.
+        if plan.method == Method.UCT and edges[edge].visits == 0:
+            return
         key = _key(world, rules, plan, view)
         child = find_child(
             nodes, tree.buckets[key % _BUCKETS] if plan.method == Method.PPA else edges[edge].child, key
         )
         if child == NONE:
             _add_node(tree, nodes, edges, plan, world, key)
-        if child == NONE or nodes[child].step >= tree.first_step:  # A position met twice ends the descent.
+            if plan.method != Method.UCT or tree.leaf == NONE:
+                return
+            child = tree.leaf + 0
+        elif nodes[child].step >= tree.first_step:  # A position met twice ends the descent.
             return
         nodes[child].parent, nodes[child].parent_edge = node, edge
         node, edge = child, _select(tree, nodes[child], edges, plan)

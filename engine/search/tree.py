@@ -17,6 +17,7 @@ from penlight.engine.rng import mix
 
 ROOT = 0
 NONE = -1
+_KEY_FACTOR = 0x2545F4914F6CDD1D
 
 
 class Method(IntEnum):
@@ -129,9 +130,9 @@ def sample_world(
 
 @inner
 def decision_key(world: Record) -> int:
-    key = world.to_act + 0
+    key = world.to_act + 1
     for index in range(world.action_count):
-        key = mix(key, world.actions[index])
+        key = key * _KEY_FACTOR + world.actions[index]
     return key
 
 

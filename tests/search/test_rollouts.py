@@ -40,7 +40,9 @@ def test_visits_follow_the_published_formula(policy, offset):
     wins, counts = np.array([1, 0.5, 0]), np.zeros(3)
     for total in range(300):
         with np.errstate(all="ignore"):
-            bonus = np.nan_to_num(2 * np.sqrt(np.log(max(1, total)) / (counts + offset)), nan=np.inf)
+            bonus = np.nan_to_num(
+                2 * np.sqrt(np.log(max(1, total + 2 * offset)) / (counts + offset)), nan=np.inf
+            )
         counts[np.argmax(wins * (counts > 0) + bonus)] += 1
     assert visits(f"{policy},playouts=300", Position.start(TreeGame((0, [0, None, 1])))) == pytest.approx(
         counts, abs=1
