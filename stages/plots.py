@@ -44,7 +44,7 @@ def _elo(figure: Figure, history: Sequence[Report]) -> None:
         )
         (line,) = axes.plot(x, elo, "o-", label=opponent)
         axes.vlines(x, low, high, color=line.get_color())
-    axes.legend()
+    figure.legend(loc="outside right upper")
 
 
 def _losses(figure: Figure, history: Sequence[Report]) -> None:

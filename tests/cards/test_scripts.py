@@ -55,7 +55,7 @@ def test_the_example_in_the_docs_does_what_its_comments_say(card_list):
     cards = card_list("{{toujyou.png|登場}}夢を見る。")
     pool = load_cards(cards, script_for(cards, re.search(r"```text\n.*?\n(.*?)```", page, re.DOTALL)[1]))
     scene = Scene("A := NEW-01-001; Big := live score=3; hand: A M; waiting_room: L Big; success: L1", pool)
-    scene.run("enter A left; yes; hand = L; waiting_room = Big M; A.blades = +1")
+    scene.run("enter A left; discard M; hand = L; waiting_room = Big M; A.blades = +1")
 
 
 def test_a_script_is_refused_when_its_text_changes_but_not_for_a_reminder(card_list):
