@@ -21,7 +21,7 @@ from ruamel.yaml import YAML
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
 
 from penlight.engine.errors import InputError
-from penlight.engine.games.names import LOVECA, check_game_name, is_gym
+from penlight.engine.games.names import LOVECA, MAX_HISTORY, check_game_name, is_gym
 
 Location = tuple[int | str, ...]
 FilePath = Annotated[Path, Strict(False)]
@@ -164,7 +164,7 @@ class Settings(Section):
         LOVECA, "loveca, breakthrough-4 to -8, connect-four, gym-ID or FILE.py"
     )
     method: Literal["alpha", "mu"] = setting("alpha", "alpha (AlphaZero) or mu (MuZero)")
-    history: int = setting(1, "frames that a network sees, in board games and Gym", ge=1, le=8)
+    history: int = setting(1, "frames that a network sees, in board games and Gym", ge=1, le=MAX_HISTORY)
     discount: float = setting(1.0, "what a reward is worth one step later", gt=0, le=1)
     seed: int = setting(1, "every deal and every weight follows from it", ge=0, lt=2**63)
     threads: int = setting(0, "for playing; 0 is all cores. Changes no result, so it reruns nothing", ge=0)

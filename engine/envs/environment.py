@@ -7,9 +7,7 @@ import numpy as np
 
 from penlight.engine.envs.local import LocalEnv, Spaces
 from penlight.engine.envs.remote import RemoteEnv
-from penlight.engine.errors import InputError
-
-MAX_HISTORY = 8
+from penlight.engine.games.names import history_axes
 
 
 class Environment:
@@ -20,8 +18,7 @@ class Environment:
         self, env_id: str, history: int = 1, remote: str | None = None, max_steps: int = 2000
     ) -> None:
         """An episode is cut short after `max_steps`, if the environment has not done so sooner."""
-        if not 1 <= history <= MAX_HISTORY:
-            raise InputError(f"history is a number of frames from 1 to {MAX_HISTORY}, not {history}")
+        self._history_axes = history_axes(history)
         self.env_id, self.history, self.remote, self.max_steps = env_id, history, remote, max_steps
         self.name = f"gym-{env_id}"
 
@@ -39,7 +36,7 @@ class Environment:
 
     @property
     def observation_shape(self) -> tuple[int, ...]:
-        return (self.history,) * (self.history > 1) + self.spaces.shape
+        return self._history_axes + self.spaces.shape
 
     @cached_property
     def observation_scales(self) -> np.ndarray:

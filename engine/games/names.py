@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 LOVECA = "loveca"
 BOARD_GAMES = (*(f"breakthrough-{size}" for size in range(4, 9)), "connect-four")
 GYM = "gym-"
+MAX_HISTORY = 8
 
 
 def check_game_name(name: str) -> str:
@@ -33,6 +34,13 @@ def check_game_name(name: str) -> str:
 
 def is_gym(name: str) -> bool:
     return name.startswith(GYM) and not name.endswith(".py")
+
+
+def history_axes(history: int) -> tuple[int, ...]:
+    """Return what stacking so many frames puts before an observation's shape."""
+    if not 1 <= history <= MAX_HISTORY:
+        raise InputError(f"history is a number of frames from 1 to {MAX_HISTORY}, not {history}")
+    return (history,) if history > 1 else ()
 
 
 def make_game(

@@ -47,16 +47,17 @@ class MatchResult:
     @classmethod
     def of(cls, played: Played) -> "MatchResult":
         scores = _scores(played)
+        pairs = pair_scores(scores)
         return cls(
             wins=int((scores == 1).sum()),
             draws=int((played.status == Status.DRAWN).sum()),
             losses=int((scores == 0).sum()),
             capped=int((played.status == Status.CAPPED).sum()),
             score=float(scores.mean()),
-            interval=interval(pair_scores(scores)),
+            interval=interval(pairs),
             distinct_games=len(set(played.signatures)),
             turns_per_game=float(played.turns.mean()),
-            effective_games=effective_games(pair_scores(scores)),
+            effective_games=effective_games(pairs),
             returns=tuple(played.returns.mean(0).tolist()) if played.returns.ndim > 1 else None,
         )
 
@@ -67,7 +68,8 @@ def _scores(played: Played) -> np.ndarray:
 
 def _duel(game: Environment, agents: list[Agent], seed: int, numbers: range) -> Played:
     """Both agents play each seed, and the greater return wins. Seats take turns as they do in a game for two."""
-    first, second = (play_episodes(game, agent, Deals.numbered(game, seed, numbers)) for agent in agents)
+    deals = Deals.numbered(game, seed, numbers)
+    first, second = (play_episodes(game, agent, deals) for agent in agents)
     winner = (first.returns < second.returns) ^ (np.array(numbers) % 2)
     status = np.where(first.returns == second.returns, Status.DRAWN, Status.WON_BY_0 + winner)
     return replace(first, status=status, returns=np.stack([first.returns, second.returns], axis=1))
@@ -94,10 +96,8 @@ def play_pairs(
             return _duel(game, agents, seed, numbers), None
         deals, swapped = Deals.numbered(game, seed, numbers, games_per_deal=2), np.array(numbers) % 2
         deals = replace(deals, setups=np.array(setups)[swapped]) if setups else deals
-        transcript, seating = (
-            Transcript(game) if transcribe else None,
-            np.stack([swapped, 1 - swapped], axis=1),
-        )
+        seating = np.stack([swapped, 1 - swapped], axis=1)
+        transcript = Transcript(game) if transcribe else None
         watcher = transcript.record if transcript else None
         return play(game, agents, deals, seating, watcher, opening_moves=game.opening_moves), transcript
 

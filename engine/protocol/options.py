@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from penlight.engine.errors import InputError
+from penlight.engine.games.names import MAX_HISTORY
 
 Value = bool | int | str
 EMPTY = "<empty>"
@@ -19,7 +20,7 @@ _EFFECTIVE = {
     "Model_Directory": Option("model"),
     "Model_Directory_Contender": Option("model_contender"),
     "UCI_Variant": Option("loveca"),
-    "History": Option(1, 1, 8),
+    "History": Option(1, 1, MAX_HISTORY),
     "Cards": Option(""),
     "Decks": Option(""),
     "Seed": Option(0, 0, 2**63 - 1),

@@ -9,6 +9,7 @@ import numpy as np
 import zarr
 
 from penlight.engine.games.contract import Game
+from penlight.engine.jit.cache import store
 from penlight.engine.play.table import Played
 from penlight.engine.play.transcript import Transcript
 from penlight.engine.protocol.notation import write_move, write_pgn, write_start
@@ -41,10 +42,7 @@ def games_as_pgn(
 
 
 def write_whole(path: Path, text: str) -> None:
-    """Write by renaming, so that the file is never seen in part."""
-    partial = path.with_name(f"{path.name}.partial")
-    partial.write_text(text, encoding="utf-8", newline="\n")
-    partial.replace(path)
+    store(path, text.encode())
 
 
 def append_whole(path: Path, text: str) -> None:

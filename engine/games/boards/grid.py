@@ -6,12 +6,12 @@ import numpy as np
 
 from penlight.engine.errors import InputError
 from penlight.engine.games.contract import Status
+from penlight.engine.games.names import MAX_HISTORY, history_axes
 from penlight.engine.games.simple import SimpleGame, state_record
 from penlight.engine.jit import Array, Record, clear_record, inner, record
 from penlight.engine.rng import mix
 
 ROW = 8
-MAX_HISTORY = 8
 PLANES = 3
 FILES = "abcdefgh"
 _MARKS = "xo"
@@ -75,10 +75,8 @@ class BoardGame(SimpleGame):
     rules_layout: ClassVar[np.dtype]
 
     def __init__(self, width: int, height: int, history: int) -> None:
-        if not 1 <= history <= MAX_HISTORY:
-            raise InputError(f"history is a number of frames from 1 to {MAX_HISTORY}, not {history}")
         self.width, self.height = width, height
-        self.observation_shape = (history,) * (history > 1) + (width, height, PLANES)
+        self.observation_shape = (*history_axes(history), width, height, PLANES)
         self.rules = np.zeros(1, self.rules_layout)
         self.rules["width"], self.rules["height"], self.rules["history"] = width, height, history
 
