@@ -6,6 +6,7 @@ history: 1                        # frames that a network sees, in board games a
 discount: 1.0                     # what a reward is worth one step later
 seed: 1                           # every deal and every weight follows from it
 threads: 0                        # for playing; 0 is all cores. Changes no result, so it reruns nothing
+device: cpu                       # cpu, or cuda for self-play, training and the arena
 cards: [data/demo/cards.json]     # card lists; later ones add to earlier ones
 decks: data/demo/decks            # a folder; self-play covers every pairing of its decks
 

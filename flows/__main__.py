@@ -5,7 +5,7 @@ import sys
 from importlib import import_module
 from pathlib import Path
 
-from penlight.engine.errors import InputError
+from penlight.engine.errors import InputError, ParityError
 from penlight.flows.environment import prepare
 from penlight.flows.link import link
 from penlight.flows.server import prefect_server, wait_until_ready
@@ -43,6 +43,9 @@ def main() -> int:
         if layout.local.is_dir():  # DVC hides our exit status from `penlight run`
             layout.refusal.write_text(str(error), encoding="utf-8")
         return 2
+    except ParityError as error:
+        print(f"error: {error}", file=sys.stderr)
+        return 1
     except KeyboardInterrupt:
         return 130
     return 0

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from penlight.engine.games.names import make_game
     from penlight.engine.games.perft import perft
     from penlight.engine.games.position import Action, Batch, Position
+    from penlight.engine.gpu.vector import VectorEnv
     from penlight.engine.play.agents import Agent
     from penlight.engine.play.match import match
     from penlight.engine.play.ratings import round_robin
@@ -36,6 +37,7 @@ _HOMES = {
     "engine.games.names": ("make_game",),
     "engine.games.perft": ("perft",),
     "engine.games.position": ("Action", "Batch", "Position"),
+    "engine.gpu.vector": ("VectorEnv",),
     "engine.play.agents": ("Agent",),
     "engine.play.match": ("match",),
     "engine.play.ratings": ("round_robin",),

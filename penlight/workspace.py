@@ -12,6 +12,7 @@ from typing import Any
 from ruamel.yaml import YAML
 from ruamel.yaml.comments import CommentedMap
 
+from penlight.engine.devices import CPU, check_device_name
 from penlight.engine.errors import InputError
 from penlight.engine.games.names import LOVECA, make_game
 from penlight.flows.environment import NO_CALLS_HOME
@@ -67,11 +68,11 @@ def init_workspace(
 
 
 def init_from_toml(
-    folder: Path, file: Path, size: str = "quick", method: str | None = None
+    folder: Path, file: Path, size: str = "quick", method: str | None = None, device: str = CPU
 ) -> dict[str, str]:
     """Make a workspace from a rust-mcts settings file. Return the reason for each key that has no effect."""
     settings, unused = read_toml(file, size, method)
-    _make(folder, settings)
+    _make(folder, settings.model_copy(update={"device": check_device_name(device)}))
     return unused
 
 
@@ -124,13 +125,21 @@ def _game_files(settings: Settings) -> tuple[dict[Path, Path], dict[str, Any]]:
     return ({Path(module.name): module}, {"game": module.name}) if settings.game.endswith(".py") else ({}, {})
 
 
-def run_workspace(folder: Path = Path(), generations: int | None = None) -> dict[str, Any]:
+def run_workspace(
+    folder: Path = Path(), generations: int | None = None, device: str | None = None
+) -> dict[str, Any]:
     """Bring the workspace up to `generations` in all, by `dvc repro`, and return a summary.
 
     The summary holds what `data/reports/metrics.json` does, the champion's path as `model`, and every
     stage's metrics as `history`.
     """
     layout = open_workspace(folder)
+    if (wanted := check_device_name(device or read_settings(layout.params).device)) != CPU:
+        from penlight.engine.gpu.device import open_device
+
+        open_device(wanted)  # Refuse before any setting or output changes.
+    if device:
+        _rewrite_settings(layout, device=wanted)
     if generations is not None:
         set_generations(layout, generations)
     settings = read_settings(layout.params)
@@ -153,12 +162,16 @@ def set_generations(layout: Layout, count: int) -> None:
     """Rewrite the table of generations in `params.yaml`, keeping the other settings and the comments."""
     if count < 1:
         raise InputError(f"--generations must be at least 1, not {count}")
+    table = {name: CommentedMap(row) for name, row in generation_table(count).items()}
+    for row in table.values():
+        row.fa.set_flow_style()
+    _rewrite_settings(layout, generations=table, latest=count)
+
+
+def _rewrite_settings(layout: Layout, **changes: Any) -> None:
     document = read_yaml(layout.params)
     if isinstance(document, dict):
-        table = {name: CommentedMap(row) for name, row in generation_table(count).items()}
-        for row in table.values():
-            row.fa.set_flow_style()
-        document.update({"generations": table, "latest": count})
+        document.update(changes)
     parse_settings(document, layout.params)
     yaml = YAML()
     yaml.width = 4096

@@ -9,7 +9,7 @@ from penlight.engine.play.match import MatchResult, challenge, match
 from penlight.engine.play.statistics import SequentialTest, elo
 from penlight.engine.progress import progress_bar
 from penlight.engine.rng import derive_seed
-from penlight.stages.common import compiled_game, fixed_agent, output, write_json
+from penlight.stages.common import compiled_game, fixed_agent, output, playing_device, write_json
 from penlight.stages.layout import Layout
 from penlight.stages.settings import Settings
 
@@ -20,9 +20,10 @@ def run(settings: Settings, layout: Layout, generation: int) -> None:
     contender, champion = (Agent.parse("gumbel", model=model, sims=arena.sims) for model in models)
     test = SequentialTest(arena.elo0, arena.elo1, arena.alpha, arena.beta)
     seed = derive_seed(settings.seed, "arena", generation)
+    device = playing_device(settings, game)
     with progress_bar(f"Arena {generation}: champion") as progress:
         wins, ratio, result = challenge(
-            game, contender, champion, test, arena.max_pairs, seed, settings.threads, progress
+            game, contender, champion, test, arena.max_pairs, seed, settings.threads, progress, device
         )
 
     ratings = {}
@@ -37,6 +38,7 @@ def run(settings: Settings, layout: Layout, generation: int) -> None:
                 deals,
                 settings.threads,
                 progress=progress,
+                device=device,
             )
         ratings[opponent] = _rating(rated)
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from penlight.engine.cards.decks import Deck
 from penlight.engine.cards.pool import CardPool
+from penlight.engine.devices import CPU
 from penlight.engine.envs.environment import Environment
 from penlight.engine.games.contract import Game
 from penlight.engine.games.loveca import Loveca
@@ -23,6 +24,11 @@ def compiled_game(settings: Settings, layout: Layout) -> Game | Environment:
         return make_game(settings.game, settings.history, settings.gym.remote, settings.gym.max_steps)
     decks = json.loads(layout.decks.read_text(encoding="utf-8"))["decks"]
     return Loveca(CardPool.load(layout.pool), [Deck(**deck) for deck in decks])
+
+
+def playing_device(settings: Settings, game: Game | Environment) -> str:
+    """A Gym environment runs on the CPU whatever the device, which then serves only training."""
+    return settings.device if isinstance(game, Game) else CPU
 
 
 def untrained(settings: Settings, game: Game | Environment, seed: int) -> "Checkpoint":

@@ -20,6 +20,7 @@ from pydantic_core import ErrorDetails
 from ruamel.yaml import YAML
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
 
+from penlight.engine.devices import CPU, check_device_name
 from penlight.engine.errors import InputError
 from penlight.engine.games.names import LOVECA, MAX_HISTORY, check_game_name, is_gym
 
@@ -168,6 +169,9 @@ class Settings(Section):
     discount: float = setting(1.0, "what a reward is worth one step later", gt=0, le=1)
     seed: int = setting(1, "every deal and every weight follows from it", ge=0, lt=2**63)
     threads: int = setting(0, "for playing; 0 is all cores. Changes no result, so it reruns nothing", ge=0)
+    device: Annotated[str, AfterValidator(check_device_name)] = setting(
+        CPU, "cpu, or cuda for self-play, training and the arena"
+    )
     cards: tuple[FilePath, ...] = setting(
         ("data/demo/cards.json",), "card lists; later ones add to earlier ones", strict=False, min_length=1
     )

@@ -5,6 +5,8 @@ import time
 from pathlib import Path
 from typing import Any
 
+from penlight.engine.devices import CUDA
+from penlight.engine.gpu.parity import checked_device
 from penlight.engine.nets.checkpoint import Checkpoint
 from penlight.engine.nets.training import Recipe, train
 from penlight.engine.play.shards import read_shard
@@ -17,11 +19,16 @@ from penlight.stages.settings import Settings
 
 def run(settings: Settings, layout: Layout, generation: int) -> None:
     start, game = time.perf_counter(), compiled_game(settings, layout)
+    checked_device(settings.device, game)
     shards: list[Any] = [read_shard(path, game) for path in _carry_window(settings, layout, generation)]
     examples = shards[0].join(shards)
     del shards
     checkpoint = Checkpoint.load(layout.checkpoint(generation - 1), game)
-    recipe = Recipe(**settings.train.model_dump(exclude={"window"}))
+    recipe = Recipe(
+        **settings.train.model_dump(exclude={"window"}),
+        device=settings.device,
+        mixed_precision=settings.device == CUDA,
+    )
     with progress_bar(f"Training {generation}") as progress:
         metrics = train(
             checkpoint, examples, game, recipe, derive_seed(settings.seed, "train", generation), progress

@@ -1,50 +1,50 @@
-"""The game contract, applied to arrays of states. These are the calls that cross from Python."""
+"""The game contract, applied to arrays of states, on the CPU or on a GPU."""
 
 from penlight.engine.games.contract import apply, observe, play_out, resample, reset
-from penlight.engine.jit import Array, entry
+from penlight.engine.jit import Array, Record, entry, inner, kernel
 
 WAIT = -1
 """In place of an action: leave this game as it is."""
 
 
-@entry
-def reset_all(states: Array, rules: Array, setups: Array, seeds: Array) -> None:
-    for index in range(len(states)):
-        reset(states[index], rules[0], setups[index], seeds[index])
+@inner
+def is_offered(state: Record, action: int) -> bool:
+    offered = False
+    for index in range(state.action_count):
+        offered |= state.actions[index] == action
+    return offered
 
 
 @entry
 def first_illegal(states: Array, actions: Array) -> int:
     """Return the index of the first action that its game does not offer, or -1."""
     for index in range(len(states)):
-        state, legal = states[index], actions[index] == WAIT
-        for offered in range(state.action_count):
-            legal |= state.actions[offered] == actions[index]
-        if not legal:
+        if actions[index] != WAIT and not is_offered(states[index], actions[index]):
             return index
     return -1
 
 
-@entry
-def apply_all(states: Array, rules: Array, actions: Array) -> None:
-    for index in range(len(states)):
-        if actions[index] != WAIT:
-            apply(states[index], rules[0], actions[index])
+@kernel
+def reset_each(index: int, states: Array, rules: Array, setups: Array, seeds: Array) -> None:
+    reset(states[index], rules[0], setups[index], seeds[index])
 
 
-@entry
-def observe_all(states: Array, rules: Array, players: Array, views: Array) -> None:
-    for index in range(len(states)):
-        observe(states[index], rules[0], players[index], views[index])
+@kernel
+def apply_each(index: int, states: Array, rules: Array, actions: Array) -> None:
+    if actions[index] != WAIT:
+        apply(states[index], rules[0], actions[index])
 
 
-@entry
-def resample_all(states: Array, rules: Array, players: Array, seeds: Array) -> None:
-    for index in range(len(states)):
-        resample(states[index], rules[0], players[index], seeds[index])
+@kernel
+def observe_each(index: int, states: Array, rules: Array, players: Array, views: Array) -> None:
+    observe(states[index], rules[0], players[index], views[index])
 
 
-@entry
-def play_out_all(states: Array, rules: Array, steps: Array) -> None:
-    for index in range(len(states)):
-        steps[index] = play_out(states[index], rules[0])
+@kernel
+def resample_each(index: int, states: Array, rules: Array, players: Array, seeds: Array) -> None:
+    resample(states[index], rules[0], players[index], seeds[index])
+
+
+@kernel
+def play_out_each(index: int, states: Array, rules: Array, steps: Array) -> None:
+    steps[index] = play_out(states[index], rules[0])

@@ -1,6 +1,6 @@
 """Games in progress, from Python: one `Position`, or a `Batch` of them on all cores."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,6 +9,7 @@ import numpy as np
 from penlight.engine.errors import InputError
 from penlight.engine.games import kernels
 from penlight.engine.games.contract import Game, Status
+from penlight.engine.jit import Kernel
 from penlight.engine.rng import derive_seed
 from penlight.engine.threads import in_order, thread_count
 
@@ -74,8 +75,8 @@ class Batch:
         cls, game: Game, seeds: Sequence[int] | np.ndarray, setups: Any = 0, threads: int = 0
     ) -> "Batch":
         """Start a game for each seed. `setups` is one setup for all, or one for each."""
-        batch = cls(game, np.empty(len(seeds), game.state), threads)
-        batch._run(kernels.reset_all, batch._each(setups, game.setups, "setup"), np.array(seeds, np.int64))
+        batch = cls(game, np.zeros(len(seeds), game.state), threads)
+        batch._run(kernels.reset_each, batch._each(setups, game.setups, "setup"), np.array(seeds, np.int64))
         return batch
 
     def __len__(self) -> int:
@@ -95,25 +96,25 @@ class Batch:
         actions = np.where(self.states["status"] == Status.ONGOING, actions, kernels.WAIT).astype(np.int64)
         if (index := kernels.first_illegal(self.states, actions)) >= 0:
             raise InputError(f"game {index}: action {actions[index]} is not legal")
-        self._run(kernels.apply_all, actions)
+        self._run(kernels.apply_each, actions)
         check_room(self.states)
 
     def observe(self, players: Any = None) -> np.ndarray:
         """Return each game's view (see `contract.view_record`), by default for the player to act."""
         views = np.zeros(len(self), self.game.view)
         players = self.states["to_act"] if players is None else players
-        self._run(kernels.observe_all, self._each(players, 2, "player"), views)
+        self._run(kernels.observe_each, self._each(players, 2, "player"), views)
         return views
 
     def resample(self, players: Any, seeds: Any) -> None:
         """Redraw in each game all that a player cannot know."""
         seeds = np.broadcast_to(seeds, len(self)).astype(np.int64)
-        self._run(kernels.resample_all, self._each(players, 2, "player"), seeds)
+        self._run(kernels.resample_each, self._each(players, 2, "player"), seeds)
 
     def play_out(self) -> np.ndarray:
         """Finish every game with uniformly random actions, and return how many each took."""
         steps = np.zeros(len(self), np.int64)
-        self._run(kernels.play_out_all, steps)
+        self._run(kernels.play_out_each, steps)
         check_room(self.states)
         return steps
 
@@ -123,13 +124,17 @@ class Batch:
             raise InputError(f"a {what} is a number from 0 to {limit - 1}")
         return values
 
-    def _run(self, kernel: Callable[..., None], *columns: np.ndarray) -> None:
+    def _run(self, kernel: Kernel, *columns: np.ndarray) -> None:
         parts = min(len(self) // _GAMES_PER_THREAD, thread_count(self.threads))
         if parts <= 1:
-            kernel(self.states, self.game.rules, *columns)
+            kernel(len(self), self.states, self.game.rules, *columns)
             return
         pieces = zip(*(np.array_split(array, parts) for array in (self.states, *columns)), strict=True)
-        list(in_order(lambda piece: kernel(piece[0], self.game.rules, *piece[1:]), pieces, parts))
+        list(
+            in_order(
+                lambda piece: kernel(len(piece[0]), piece[0], self.game.rules, *piece[1:]), pieces, parts
+            )
+        )
 
 
 class Position:
@@ -197,7 +202,7 @@ class Position:
         codes = np.array([action.code if isinstance(action, Action) else action], np.int64)
         if codes[0] == kernels.WAIT or kernels.first_illegal(self.states, codes) >= 0:
             raise InputError(f"'{action}' is not a legal action here")
-        kernels.apply_all(self.states, self.game.rules, codes)
+        kernels.apply_each(1, self.states, self.game.rules, codes)
         check_room(self.states)
 
     def copy(self) -> "Position":

@@ -17,7 +17,6 @@ from typing import Any
 
 import numba
 import numpy as np
-import platformdirs
 from numba.core import caching, serialize
 from numba.core.dispatcher import Dispatcher
 
@@ -27,7 +26,11 @@ IMPLEMENTATIONS: dict[Callable[..., Any], dict[Any, Callable[..., Any]]] = {}
 
 def cache_folder() -> Path:
     """Return where compiled code and compiled cards are kept. It is safe to delete."""
-    return Path(os.environ.get("PENLIGHT_CACHE") or platformdirs.user_cache_dir("penlight"))
+    if folder := os.environ.get("PENLIGHT_CACHE"):
+        return Path(folder)
+    import platformdirs
+
+    return platformdirs.user_cache_path("penlight")
 
 
 def store(path: Path, content: bytes) -> None:
@@ -54,19 +57,27 @@ class EntryCache(caching.NullCache):
         store(self._path(signature, result.target_context), serialize.dumps(result._reduce()))
 
     def _path(self, signature: Any, context: Any) -> Path:
-        parts = [part for argument in signature for part in getattr(argument, "types", [argument])]
-        records = {None, *(getattr(part, "dtype", None) for part in parts)}
-        facts = (
-            sys.version,
-            numba.__version__,
-            numba.config.BOUNDSCHECK,
-            context.codegen().magic_tuple(),
-            [source.read_bytes() for source in sorted(Path(__file__).parent.glob("*.py"))],
-            [argument.name for argument in signature],
-            list(_reachable(self._function, records, set())),
-        )
+        facts = fingerprint(self._function, signature), context.codegen().magic_tuple()
         digest = hashlib.sha256(repr(facts).encode()).hexdigest()[:24]
         return cache_folder() / "jit" / f"{self._function.__name__}-{digest}.nbc"
+
+
+def fingerprint(function: Callable[..., Any], signature: Any) -> tuple[Any, ...]:
+    """Return all that the code of `function` for these argument types depends on, but for the processor."""
+    return (
+        sys.version,
+        numba.__version__,
+        numba.config.BOUNDSCHECK,
+        [source.read_bytes() for source in sorted(Path(__file__).parent.glob("*.py"))],
+        [argument.name for argument in signature],
+        list(_reachable(function, {None, *_element_types(signature)}, set())),
+    )
+
+
+def _element_types(arguments: Any) -> Iterator[Any]:
+    for argument in arguments:
+        yield getattr(argument, "dtype", None)
+        yield from _element_types(getattr(argument, "types", ()))
 
 
 def _reachable(function: Any, records: set[Any], seen: set[Any]) -> Iterator[Any]:

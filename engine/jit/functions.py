@@ -81,6 +81,26 @@ def entry(function: _Function) -> _Function:
     return dispatcher
 
 
+class Kernel:
+    """`body(index, *arrays)` for every index below a count. Calling it loops on this thread; `ptx` makes it a grid."""
+
+    def __init__(self, body: Callable[..., None]) -> None:
+        def loop(count: int, arrays: tuple[Any, ...]) -> None:
+            for index in range(count):
+                body(index, *arrays)
+
+        loop.__qualname__ = f"{body.__module__}.{body.__name__}"  # Symbols are named after it.
+        self.body, self._loop = inner(body), entry(loop)
+        self._loop._cache = EntryCache(body)  # type: ignore[attr-defined]
+
+    def __call__(self, count: int, *arrays: Any) -> None:
+        self._loop(count, arrays)
+
+
+def kernel(body: Callable[..., None]) -> Kernel:
+    return Kernel(body)
+
+
 def _register(function: Callable[..., Any], choose: Callable[[Any], Any]) -> None:
     """Teach Numba to type calls of `function`; `choose` maps the first argument's type to the code."""
     overload = make_overload_template(

@@ -37,9 +37,9 @@ def ticks(_typing: Any) -> Any:
     """Read the processor's own clock."""
 
     def emit(_context: Any, builder: Any, _signature: Any, _args: Any) -> Any:
-        clock = cgutils.get_or_insert_function(
-            builder.module, ir.FunctionType(_WORD, []), "llvm.readcyclecounter"
-        )
+        on_gpu = builder.module.triple.startswith("nvptx")
+        name = "llvm.nvvm.read.ptx.sreg.clock64" if on_gpu else "llvm.readcyclecounter"
+        clock = cgutils.get_or_insert_function(builder.module, ir.FunctionType(_WORD, []), name)
         return builder.call(clock, [])
 
     return types.int64(), emit

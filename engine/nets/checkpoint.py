@@ -21,7 +21,7 @@ class Checkpoint:
     @classmethod
     def of(cls, card: ModelCard | MuZeroCard, seed: int = 0) -> "Checkpoint":
         """Draw untrained weights."""
-        with torch.random.fork_rng():
+        with torch.random.fork_rng(devices=[]):
             torch.manual_seed(seed)
             return cls(MuZero(card) if isinstance(card, MuZeroCard) else Network(card))
 
@@ -48,7 +48,7 @@ class Checkpoint:
     @classmethod
     def load(cls, path: Path, game: Any) -> "Checkpoint":
         try:
-            content = dict(torch.load(path, weights_only=True))
+            content = dict(torch.load(path, map_location="cpu", weights_only=True))
         except Exception as error:  # torch raises many kinds for a damaged file.
             raise InputError(f"{path}: cannot be read as a checkpoint: {error}") from None
         network = cls.of(read_card(content.get("penlight", {}), path, game)).network

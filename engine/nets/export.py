@@ -1,17 +1,22 @@
 """Writing a network as an ONNX model, and checking that the two agree."""
 
+import copy
+import hashlib
 import json
 import logging
 import warnings
 from collections.abc import Iterator
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import onnx
 import torch
 
 from penlight.engine.games.contract import Game, Status
 from penlight.engine.games.position import Batch
+from penlight.engine.jit.cache import cache_folder, store
 from penlight.engine.nets.dataset import Examples
 from penlight.engine.nets.evaluator import load_model
 from penlight.engine.nets.muzero import MuZero
@@ -22,6 +27,24 @@ _CHECKED_MOVES = 120
 
 
 def to_onnx(network: Network | MuZero) -> bytes:
+    """Tracing takes seconds and depends only on the network's shape, so a traced graph is kept and refilled."""
+    sources = [source.read_bytes() for source in sorted(Path(__file__).parent.glob("*.py"))]
+    shape = repr((network.card, sources, torch.__version__, version("onnxscript")))
+    path = cache_folder() / "graphs" / f"{hashlib.sha256(shape.encode()).hexdigest()[:24]}.onnx"
+    if not path.exists():
+        store(path, _trace(copy.deepcopy(network)))
+    model, weights = onnx.load_from_string(path.read_bytes()), network.state_dict()
+    for tensor in model.graph.initializer:
+        if tensor.name in weights:
+            tensor.CopyFrom(onnx.numpy_helper.from_array(weights.pop(tensor.name).numpy(), tensor.name))
+    assert not weights, f"the exporter has folded {list(weights)} away"
+    return model.SerializeToString()
+
+
+def _trace(network: Network | MuZero) -> bytes:
+    random = torch.Generator().manual_seed(0)
+    for weight in network.parameters():  # The exporter would merge weights that are equal.
+        weight.data.uniform_(generator=random)
     sample, axes = network.sample_inputs()
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)
     with warnings.catch_warnings(action="ignore"):

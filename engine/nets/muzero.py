@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -99,31 +100,31 @@ def unrolled_losses(
         np.random.default_rng(seed % 2**64),
     )
 
+    put = partial(torch.as_tensor, device=network.policy_head.weight.device)
+
     def losses(starts: np.ndarray) -> Tensor:
         wanted, closing = starts + np.arange(unroll_steps + 1)[:, None], episodes.closing[starts]
         rows, is_taken = np.minimum(wanted, closing), wanted < closing
         # After the end nothing more happens, whatever the action. After a cut nothing is known.
         has_ended = episodes.terminated[closing].astype(bool)
-        counts = torch.from_numpy((wanted <= closing) | has_ended)
+        counts = put((wanted <= closing) | has_ended)
         actions = np.where(
             is_taken, episodes.action[rows], random.integers(game.action_space, size=rows.shape)
         )
 
         observations = np.multiply(episodes.observation[starts], game.observation_scales, dtype=np.float32)
-        states = [network.representation(torch.from_numpy(observations))]
+        states = [network.representation(put(observations))]
         rewards: list[Tensor] = []
-        for action in torch.from_numpy(actions[:-1]):
+        for action in put(actions[:-1]):
             # An imagined state passes on half its gradient.
             state, reward = network.step(states[-1].lerp(states[-1].detach(), 0.5 * bool(rewards)), action)
             states.append(state)
             rewards.append(reward)
         value_outputs, logits = network.predict(torch.stack(states))
 
-        policy = -(torch.from_numpy(episodes.policy[rows]) * functional.log_softmax(logits, -1)).sum(-1)
-        value = network.value_head.loss(value_outputs, torch.from_numpy(values[rows]))
-        reward = network.reward_head.loss(
-            torch.stack(rewards), torch.from_numpy(episodes.reward[rows] * is_taken)[:-1]
-        )
+        policy = -(put(episodes.policy[rows]) * functional.log_softmax(logits.float(), -1)).sum(-1)
+        value = network.value_head.loss(value_outputs, put(values[rows]))
+        reward = network.reward_head.loss(torch.stack(rewards), put(episodes.reward[rows] * is_taken)[:-1])
         return torch.stack([(policy * counts).mean(), (value * counts).mean(), (reward * counts[1:]).mean()])
 
     return losses

@@ -1,5 +1,8 @@
 """The policy and value network."""
 
+from functools import partial
+
+import numpy as np
 import torch
 from torch import Tensor, nn
 
@@ -70,14 +73,13 @@ class Network(nn.Module):
     def rate_examples(self, examples: Examples, game: Game) -> tuple[Tensor, Tensor]:
         """Build the rows that `inputs.write_inputs` builds, but so that gradients reach the card encoder."""
         encoding, bags = game.encoding, len(self.card.columns["bags"])
-        used, items = torch.from_numpy(examples.all_items()).long().unique(return_inverse=True)
-        embeddings = self.card_encoder(torch.from_numpy(encoding.item_features)[used]).index_select(0, items)
+        put = partial(torch.as_tensor, device=self.value_head.weight.device)
+        used, items = np.unique(examples.all_items(), return_inverse=True)
+        embeddings = self.card_encoder(put(encoding.item_features[used])).float().index_select(0, put(items))
         in_bags, of_actions = embeddings.split([len(examples.items), len(examples.action_items)])
-        slots = torch.from_numpy(examples.item_owners * bags + examples.bags)
+        slots = put(examples.item_owners * bags + examples.bags)
         sums = in_bags.new_zeros(len(examples) * bags, self.card.embedding).index_add(0, slots, in_bags)
-        features = torch.from_numpy(examples.features * encoding.feature_scales)
-        action_features = torch.from_numpy(examples.action_features * encoding.action_scales)
+        features = put(examples.features) * put(encoding.feature_scales)
+        action_features = put(examples.action_features) * put(encoding.action_scales)
         positions = torch.cat([features, sums.view(len(examples), bags * self.card.embedding)], 1)
-        return self.rate(
-            positions, torch.cat([action_features, of_actions], 1), torch.from_numpy(examples.action_owners)
-        )
+        return self.rate(positions, torch.cat([action_features, of_actions], 1), put(examples.action_owners))

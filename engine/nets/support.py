@@ -18,7 +18,7 @@ def unsquash(y: Tensor) -> Tensor:
 
 def encode(numbers: Tensor, support: int) -> Tensor:
     """Share each number between its two nearest bins."""
-    bins = torch.arange(-support, support + 1)
+    bins = torch.arange(-support, support + 1, device=numbers.device)
     return (1 - (squash(numbers).clamp(-support, support).unsqueeze(-1) - bins).abs()).relu()
 
 
@@ -30,11 +30,12 @@ class ScalarHead(nn.Linear):
     def decode(self, outputs: Tensor) -> Tensor:
         if not self.support:
             return outputs.squeeze(-1)
-        bins = torch.arange(-self.support, self.support + 1, dtype=outputs.dtype)
+        bins = torch.arange(-self.support, self.support + 1, dtype=outputs.dtype, device=outputs.device)
         return unsquash((outputs.softmax(-1) * bins).sum(-1))
 
     def loss(self, outputs: Tensor, targets: Tensor) -> Tensor:
         """Return the cross-entropy, or with no support the squared error, of each."""
+        outputs = outputs.float()
         if not self.support:
             return (outputs.squeeze(-1) - targets).square()
         return -(encode(targets, self.support) * outputs.log_softmax(-1)).sum(-1)

@@ -3,12 +3,14 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor
 
+from penlight.engine.devices import CPU
 from penlight.engine.games.contract import Game
 from penlight.engine.nets.checkpoint import Checkpoint
 from penlight.engine.nets.dataset import Examples
@@ -33,6 +35,8 @@ class Recipe:
     threads: int
     unroll_steps: int = 5
     td_steps: int = 10
+    device: str = CPU
+    mixed_precision: bool = False
 
 
 def log_policy(logits: Tensor, owners: Tensor, positions: int) -> Tensor:
@@ -53,11 +57,10 @@ def value_targets(examples: Examples, search_share: float) -> np.ndarray:
 def losses(network: Network, examples: Examples, game: Game, search_share: float) -> Tensor:
     """Return the policy's cross-entropy and the value's loss, as means over the positions."""
     outputs, logits = network.rate_examples(examples, game)
-    log_chances = log_policy(logits, torch.from_numpy(examples.action_owners), len(examples))
-    policy_loss = -(torch.from_numpy(examples.policy) * log_chances).sum() / len(examples)
-    value_loss = network.value_head.loss(
-        outputs, torch.from_numpy(value_targets(examples, search_share))
-    ).mean()
+    put = partial(torch.as_tensor, device=logits.device)
+    log_chances = log_policy(logits.float(), put(examples.action_owners), len(examples))
+    policy_loss = -(put(examples.policy) * log_chances).sum() / len(examples)
+    value_loss = network.value_head.loss(outputs, put(value_targets(examples, search_share))).mean()
     return torch.stack([policy_loss, value_loss])
 
 
@@ -78,11 +81,13 @@ def train(
 ) -> dict[str, float]:
     """Train on from `checkpoint`, which is updated, and return the losses."""
     torch.set_num_threads(recipe.threads)
-    network = checkpoint.network
+    network = checkpoint.network.to(recipe.device)
     optimiser = torch.optim.AdamW(network.parameters(), fused=True)
     if checkpoint.optimiser_state:
         optimiser.load_state_dict(checkpoint.optimiser_state)
     starts, losses_of = _lesson(network, examples, game, recipe, seed)
+    # bfloat16 has float32's range, so losses need no scaling. The weights stay float32.
+    losses_of = torch.autocast(recipe.device, torch.bfloat16, recipe.mixed_precision)(losses_of)
     rows, held_out = (starts[part] for part in split(examples.game[starts], recipe.validation_share))
     random = np.random.default_rng(seed % 2**64)
     order = np.concatenate([random.permutation(rows) for _ in range(math.ceil(recipe.epochs))])
@@ -106,6 +111,7 @@ def train(
         f"validation_{name}": loss
         for name, loss in zip(_LOSSES, _validate(losses_of, held_out, recipe), strict=False)
     }
+    network.cpu()
     return {"steps": len(batches), "positions": len(rows), **measured}
 
 

@@ -13,6 +13,7 @@ from penlight.engine.envs.environment import Environment
 from penlight.engine.errors import InputError
 from penlight.engine.games.contract import Game
 from penlight.engine.games.position import Action, Position
+from penlight.engine.nets.card import Card
 from penlight.engine.nets.evaluator import Evaluator, MuZeroEvaluator, load_model
 from penlight.engine.play.simple import RandomActor, SimplePlayer
 from penlight.engine.rng import derive_seed
@@ -131,11 +132,12 @@ class Agent:
         if not self.settings:
             return SimplePlayer(game, capacity, thinks=self.kind == "heuristic")
         if "playouts" in self.settings:
-            return RolloutSearcher(game, self._plan(game), capacity)
+            return RolloutSearcher(game, self.plan(None), capacity)
         model, clock = self.model(game), new_clock() if clock is None else clock
         if isinstance(model, MuZeroEvaluator):
             return self._muzero(game, model, capacity, clock)
-        return Searcher(game, self._plan(game), model, capacity, clock, self.settings["batch_size"])
+        plan = self.plan(model.card if model else None)
+        return Searcher(game, plan, model, capacity, clock, self.settings["batch_size"])
 
     def actor(self, game: Environment, capacity: int, clock: np.ndarray) -> RandomActor | MuZeroSearcher:
         """Get ready to act in up to `capacity` episodes at a time."""
@@ -152,12 +154,14 @@ class Agent:
             raise InputError(
                 f"{self.settings['model']}: MuZero has no positions for a heuristic; set neural_weight=1"
             )
-        return MuZeroSearcher(game, self._plan(game), model, capacity, clock, self.settings["batch_size"])
+        return MuZeroSearcher(
+            game, self.plan(model.card), model, capacity, clock, self.settings["batch_size"]
+        )
 
-    def _plan(self, game: Game | Environment) -> dict[str, Any]:
+    def plan(self, card: Card | None) -> dict[str, Any]:
+        """Return the settings of this agent's search, with a model of that description."""
         plan = {_IN_PLAN.get(name, name): value for name, value in self.settings.items()}
-        model = self.model(game)
-        plan["discount"] = plan.get("discount") or (model.card.discount if model else 1.0)
+        plan["discount"] = plan.get("discount") or (card.discount if card else 1.0)
         plan["method"] = Method.PUCT if self.kind in ("alpha", "mu", "hybrid") else Method[self.kind.upper()]
         return {name: value for name, value in plan.items() if name not in ("model", "batch_size")}
 

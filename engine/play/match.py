@@ -5,13 +5,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from penlight.engine.devices import CPU
 from penlight.engine.envs.environment import Environment
 from penlight.engine.errors import InputError
 from penlight.engine.games.contract import Game, Status
 from penlight.engine.play.agents import Agent
 from penlight.engine.play.episodes import play_episodes
 from penlight.engine.play.statistics import SequentialTest, effective_games, interval, pair_scores
-from penlight.engine.play.table import Deals, Played, play
+from penlight.engine.play.table import Deals, Played, play, rehearsed
 from penlight.engine.play.transcript import Transcript
 from penlight.engine.rng import derive_seed
 from penlight.engine.threads import in_order
@@ -66,11 +67,10 @@ def _scores(played: Played) -> np.ndarray:
     return played.scores(np.arange(len(played.status)) % 2)
 
 
-def _duel(game: Environment, agents: list[Agent], seed: int, numbers: range) -> Played:
+def _duel(game: Environment, agents: list[Agent], deals: Deals) -> Played:
     """Both agents play each seed, and the greater return wins. Seats take turns as they do in a game for two."""
-    deals = Deals.numbered(game, seed, numbers)
     first, second = (play_episodes(game, agent, deals) for agent in agents)
-    winner = (first.returns < second.returns) ^ (np.array(numbers) % 2)
+    winner = (first.returns < second.returns) ^ deals.seating[:, 0]
     status = np.where(first.returns == second.returns, Status.DRAWN, Status.WON_BY_0 + winner)
     return replace(first, status=status, returns=np.stack([first.returns, second.returns], axis=1))
 
@@ -83,6 +83,7 @@ def play_pairs(
     threads: int,
     setups: tuple[int, int] | None = None,
     transcribe: bool = False,
+    device: str = CPU,
 ) -> Iterator[tuple[Played, Transcript | None]]:
     """Yield the games in batches. The first agent is player 0 in the first game of each pair."""
     # The games that share a batch depend on nothing but their number, since a batch can sway a rounding.
@@ -90,20 +91,25 @@ def play_pairs(
     if any(agent.kind == "ppa" for agent in agents):
         batch = _GAMES_WITH_MEMORY
 
-    def play_batch(start: int) -> tuple[Played, Transcript | None]:
+    def deal(start: int) -> Deals:
         numbers = range(start, min(games, start + batch))
+        deals, swapped = Deals.numbered(game, seed, numbers, game.players), np.array(numbers) % 2
+        return replace(
+            deals,
+            setups=np.array(setups)[swapped] if setups else deals.setups,
+            seating=np.stack([swapped, 1 - swapped], axis=1),
+            opening_moves=getattr(game, "opening_moves", 0),
+        )
+
+    def play_batch(deals: Deals) -> tuple[Played, Transcript | None]:
         if isinstance(game, Environment):
-            return _duel(game, agents, seed, numbers), None
-        deals, swapped = Deals.numbered(game, seed, numbers, games_per_deal=2), np.array(numbers) % 2
-        deals = replace(deals, setups=np.array(setups)[swapped]) if setups else deals
-        seating = np.stack([swapped, 1 - swapped], axis=1)
+            return _duel(game, agents, deals), None
         transcript = Transcript(game) if transcribe else None
-        watcher = transcript.record if transcript else None
-        return play(game, agents, deals, seating, watcher, opening_moves=game.opening_moves), transcript
+        return play(game, agents, deals, transcript.record if transcript else None), transcript
 
     for agent in agents:
         agent.model(game)  # Load it once, and fail before any thread starts.
-    return in_order(play_batch, range(0, games, batch), threads)
+    return in_order(play_batch, rehearsed(game, agents, map(deal, range(0, games, batch)), device), threads)
 
 
 def match(
@@ -115,13 +121,16 @@ def match(
     threads: int = 0,
     setups: tuple[int, int] | None = None,
     progress: Progress = lambda done, total: None,
+    device: str = CPU,
 ) -> MatchResult:
     """Play a match over all of the game's setups, or with `setups[p]` whenever `first` is player p."""
     if games < 1:
         raise InputError(f"a match needs at least 1 game, not {games}")
     agents = [Agent.parse(agent) if isinstance(agent, str) else agent for agent in (first, second)]
     parts = []
-    for part, _ in play_pairs(game, agents, games, derive_seed(seed, "match"), threads, setups):
+    for part, _ in play_pairs(
+        game, agents, games, derive_seed(seed, "match"), threads, setups, device=device
+    ):
         parts.append(part)
         progress(sum(len(each.status) for each in parts), games)
     return MatchResult.of(Played.join(parts))
@@ -136,6 +145,7 @@ def challenge(
     seed: int,
     threads: int = 0,
     progress: Progress = lambda done, total: None,
+    device: str = CPU,
 ) -> tuple[bool, float, MatchResult]:
     """Play until the test decides. Return whether the contender won, the log-likelihood ratio, and the games.
 
@@ -143,7 +153,7 @@ def challenge(
     """
     parts, taken, verdict = [], 0, None
     for part, _ in play_pairs(
-        game, [contender, champion], 2 * max_pairs, derive_seed(seed, "challenge"), threads
+        game, [contender, champion], 2 * max_pairs, derive_seed(seed, "challenge"), threads, device=device
     ):
         parts.append(part)
         pairs = pair_scores(_scores(Played.join(parts)))

@@ -8,6 +8,7 @@ from itertools import combinations
 
 import numpy as np
 
+from penlight.engine.devices import CPU
 from penlight.engine.envs.environment import Environment
 from penlight.engine.errors import InputError
 from penlight.engine.games.contract import Game
@@ -55,6 +56,7 @@ def round_robin(
     seed: int = 0,
     threads: int = 0,
     progress: Progress = lambda done, total: None,
+    device: str = CPU,
 ) -> tuple[list[Rating], dict[tuple[int, int], MatchResult]]:
     """Play `games` between every two agents. Return a rating for each, and each match by the agents' indices."""
     if len(agents) < 2:
@@ -74,6 +76,7 @@ def round_robin(
             derive_seed(seed, a, b),
             threads,
             progress=partial(overall, number),
+            device=device,
         )
         results[a, b], scores[a, b], scores[b, a] = result, result.score, 1 - result.score
         trials[a, b] = trials[b, a] = result.effective_games

@@ -22,7 +22,12 @@ def self_play(
     game: Game | Environment, agent: Agent, seed: int, numbers: Sequence[int], clock: np.ndarray | None = None
 ) -> tuple[Examples | Episodes, Played]:
     """Play the games with these numbers side by side, on this thread. MuZero's come back as `Episodes`."""
-    deals = Deals.numbered(game, seed, numbers)
+    return record_games(game, agent, Deals.numbered(game, seed, numbers), clock)
+
+
+def record_games(
+    game: Game | Environment, agent: Agent, deals: Deals, clock: np.ndarray | None = None
+) -> tuple[Examples | Episodes, Played]:
     if isinstance(game, Environment):
         rounds: list[Episodes] = []
         played = play_episodes(game, agent, deals, rounds, clock)
@@ -31,8 +36,8 @@ def self_play(
     if isinstance(agent.model(game), MuZeroEvaluator):
         transcript, played = transcribed_self_play(game, agent, deals, clock)
         return transcript.episodes(played), played
-    recorder = _Recorder(game, len(numbers), new_clock() if clock is None else clock)
-    played = play(game, [agent], deals, np.zeros((len(numbers), 2), np.int64), recorder.record, clock)
+    recorder = _Recorder(game, len(deals.seeds), new_clock() if clock is None else clock)
+    played = play(game, [agent], deals, recorder.record, clock)
     examples = Examples.join(recorder.rounds)
     for_player_0 = np.where(played.status == Status.CAPPED, np.nan, played.returns)
     outcome = for_player_0[examples.game] * (1 - 2 * examples.player)
@@ -42,8 +47,8 @@ def self_play(
 def transcribed_self_play(
     game: Game, agent: Agent, deals: Deals, clock: np.ndarray | None = None
 ) -> tuple[Transcript, Played]:
-    transcript, seating = Transcript(game), np.zeros((len(deals.seeds), 2), np.int64)
-    return transcript, play(game, [agent], deals, seating, transcript.record, clock)
+    transcript = Transcript(game)
+    return transcript, play(game, [agent], deals, transcript.record, clock)
 
 
 class _Recorder:

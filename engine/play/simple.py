@@ -5,43 +5,51 @@ import math
 import numpy as np
 
 from penlight.engine.games.contract import Game, estimate, rate_actions
-from penlight.engine.jit import Array, entry, record
+from penlight.engine.jit import Array, kernel, record
 from penlight.engine.rng import derive_seed, mix, random_below
 from penlight.engine.search.tree import decision_record
 
-_STREAM = record(rng="i8")
+STREAM = record(rng="i8")
 
 
-@entry
-def _decide(
-    states: Array, rules: Array, games: Array, seeds: Array, thinks: bool, streams: Array, decisions: Array
+@kernel
+def decide_simply(
+    index: int,
+    states: Array,
+    rules: Array,
+    games: Array,
+    seeds: Array,
+    thinks: int,
+    streams: Array,
+    decisions: Array,
 ) -> None:
-    for index in range(len(games)):
-        state, decision = states[games[index]], decisions[index]
-        ratings, count = decision.policy, state.action_count
-        streams[0].rng = mix(seeds[index], 0)
-        best = start = random_below(streams[0], count)  # Ties fall at random.
-        decision.value = math.nan
-        if thinks:
-            rate_actions(state, rules[0], ratings)
-            decision.value = estimate(state, rules[0])
-            for offset in range(count):
-                if ratings[(start + offset) % count] > ratings[best]:
-                    best = (start + offset) % count
-        decision.action = state.actions[best]
-        for action in range(count):
-            decision.policy[action] = decision.visits[action] = action == best
-            decision.values[action] = decision.value if action == best else math.nan
+    state, stream, decision = states[games[index]], streams[index], decisions[index]
+    ratings, count = decision.policy, state.action_count
+    stream.rng = mix(seeds[index], 0)
+    best = start = random_below(stream, count)  # Ties fall at random.
+    decision.value = math.nan
+    if thinks:
+        rate_actions(state, rules[0], ratings)
+        decision.value = estimate(state, rules[0])
+        for offset in range(count):
+            if ratings[(start + offset) % count] > ratings[best]:
+                best = (start + offset) % count
+    decision.action = state.actions[best]
+    for action in range(count):
+        decision.policy[action] = decision.visits[action] = action == best
+        decision.values[action] = decision.value if action == best else math.nan
 
 
 class SimplePlayer:
     def __init__(self, game: Game, capacity: int, thinks: bool) -> None:
-        self._rules, self._thinks = game.rules, thinks
-        self._stream = np.zeros(1, _STREAM)
+        self._rules, self._thinks = game.rules, int(thinks)
+        self._streams = np.zeros(capacity, STREAM)
         self._decisions = np.zeros(capacity, decision_record(game.max_actions))
 
     def decide(self, states: np.ndarray, games: np.ndarray, seeds: np.ndarray) -> np.ndarray:
-        _decide(states, self._rules, games, seeds, self._thinks, self._stream, self._decisions)
+        decide_simply(
+            len(games), states, self._rules, games, seeds, self._thinks, self._streams, self._decisions
+        )
         return self._decisions[: len(games)]
 
 

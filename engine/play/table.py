@@ -1,16 +1,19 @@
 """Playing a set of games to the end, side by side, on one thread."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from penlight.engine.clock import Part, mark, new_clock
+from penlight.engine.devices import CPU, check_device_name
 from penlight.engine.envs.environment import Environment
+from penlight.engine.errors import InputError
 from penlight.engine.games import kernels
 from penlight.engine.games.contract import Game, Status
 from penlight.engine.games.position import Batch, check_room
-from penlight.engine.play.agents import Agent
+from penlight.engine.play.agents import Agent, Player
+from penlight.engine.play.script import Script, ScriptReader
 from penlight.engine.rng import derive_seed
 
 HASH_FACTOR = 0x100000001B3
@@ -21,11 +24,16 @@ Watcher = Callable[[np.ndarray, np.ndarray, np.ndarray], None]
 
 @dataclass(frozen=True)
 class Deals:
-    """For each game: its setup, the seed of its deal, and the seed of its players."""
+    """For each game: its setup, the seed of its deal, the seed of its players, and the agent in each seat."""
 
     setups: np.ndarray
     seeds: np.ndarray
     player_seeds: np.ndarray
+    seating: np.ndarray
+    opening_moves: int = 0
+    """They are random, and the same for the same deal."""
+    script: Script | None = None
+    """The decisions, if a GPU has made them already."""
 
     @classmethod
     def numbered(
@@ -39,6 +47,7 @@ class Deals:
             cycle[np.array(deals) % game.setups],
             seeds,
             np.array([derive_seed(seed, "players", n) for n in numbers]),
+            np.zeros((len(numbers), 2), np.int64),
         )
 
 
@@ -75,26 +84,23 @@ def play(
     game: Game,
     agents: Sequence[Agent],
     deals: Deals,
-    seating: np.ndarray,
     watcher: Watcher | None = None,
     clock: np.ndarray | None = None,
-    opening_moves: int = 0,
 ) -> Played:
-    """Play out the deals. `seating[game, player]` is the index of the agent in that seat.
-
-    The opening moves are random, and the same for the same deal.
-    """
     count, clock = len(deals.seeds), new_clock() if clock is None else clock
-    players = [agent.seat(game, count, clock) for agent in (*agents, Agent.parse("random"))]
+    players: list[Player] = (
+        [ScriptReader(game, deals.script)] * (len(agents) + 1)
+        if deals.script
+        else [agent.seat(game, count, clock) for agent in (*agents, Agent.parse("random"))]
+    )
     states = Batch.start(game, deals.seeds, deals.setups, threads=1).states
     steps, sims = np.zeros((2, count), np.int64)
-    signatures = deals.setups + (
-        0 if game.opening_moves else deals.seeds
-    )  # A fixed start owes nothing to the seed.
+    # A fixed start owes nothing to the seed.
+    signatures = deals.setups + (0 if game.opening_moves else deals.seeds)
     while len(live := np.flatnonzero(states["status"] == Status.ONGOING)):
         actions = np.full(count, kernels.WAIT)
-        is_opening = steps[live[0]] < opening_moves
-        to_act = np.where(is_opening, len(agents), seating[live, states["to_act"][live]])
+        is_opening = steps[live[0]] < deals.opening_moves
+        to_act = np.where(is_opening, len(agents), deals.seating[live, states["to_act"][live]])
         seeds = (deals.seeds if is_opening else deals.player_seeds) + steps
         for index, player in enumerate(players):
             if len(games := live[to_act == index]):
@@ -106,7 +112,7 @@ def play(
         steps[live] += 1
         signatures[live] = signatures[live] * HASH_FACTOR + actions[live]
         mark(clock, Part.OTHER.value, 1)
-        kernels.apply_all(states, game.rules, actions)
+        kernels.apply_each(count, states, game.rules, actions)
         mark(clock, Part.GAME_STEPS.value, len(live))
     check_room(states)
     status, first, turns, automatic = (
@@ -116,3 +122,17 @@ def play(
     return Played(
         deals.seeds, deals.setups, status, first, turns, steps, automatic, sims, signatures, returns
     )
+
+
+def rehearsed(
+    game: Game | Environment, agents: Sequence[Agent], batches: Iterable[Deals], device: str
+) -> Iterable[Deals]:
+    """Have a GPU play the batches first, if that is the device, so that `play` need only follow its decisions."""
+    if check_device_name(device) == CPU:
+        return batches
+    from penlight.engine.gpu.parity import checked_device
+    from penlight.engine.gpu.table import DeviceTable
+
+    if isinstance(game, Environment):
+        raise InputError(f"{game.name} is not one of Penlight's own games, so only the CPU can play it")
+    return DeviceTable(game, agents, checked_device(device, game)).rehearse(batches)

@@ -1,18 +1,21 @@
 """Benchmarks, and the profile of self-play. Compilation is done before any clock starts."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import partial
+from typing import Any
 
 import numpy as np
 
 from penlight.engine.clock import Part, mark, new_clock
+from penlight.engine.devices import CPU, check_device_name
 from penlight.engine.envs.environment import Environment
 from penlight.engine.games.contract import Game
 from penlight.engine.games.position import Batch
 from penlight.engine.play.agents import Agent
-from penlight.engine.play.selfplay import self_play
-from penlight.engine.play.table import Deals, Played, play
+from penlight.engine.play.selfplay import record_games, self_play
+from penlight.engine.play.table import Deals, Played, play, rehearsed
 from penlight.engine.threads import in_order
 
 SIDE_BY_SIDE = 256
@@ -65,10 +68,11 @@ def _batches(games: int) -> list[range]:
     return [range(start, min(games, start + SIDE_BY_SIDE)) for start in range(0, games, SIDE_BY_SIDE)]
 
 
-def _rates(work: Callable[[range], dict[str, np.ndarray]], games: int, threads: int) -> dict[str, float]:
-    work(range(games, games + 1))
+def _rates(work: Callable[[int], Iterable[dict[str, Any]]], games: int) -> dict[str, float]:
+    """`work` plays so many games, and yields counts for each batch."""
+    list(work(1))
     start = time.perf_counter()
-    counts = list(in_order(work, _batches(games), threads))
+    counts = list(work(games))
     seconds = time.perf_counter() - start
     rates = {
         f"{unit}_per_s": float(sum(count[unit].sum() for count in counts)) / seconds for unit in counts[0]
@@ -76,35 +80,58 @@ def _rates(work: Callable[[range], dict[str, np.ndarray]], games: int, threads: 
     return rates | {"games_per_s": games / seconds, "games": games, "seconds": seconds}
 
 
-def _counts(played: Played) -> dict[str, np.ndarray]:
-    return {"sims": played.sims, "steps": played.chosen_steps, "turns": played.turns}
-
-
-def bench_engine(game: Game, games: int = 40_000, seed: int = 0, threads: int = 1) -> dict[str, float]:
+def bench_engine(
+    game: Game, games: int = 40_000, seed: int = 0, threads: int = 1, device: str = CPU
+) -> dict[str, float]:
     """Time uniformly random games, dealing included."""
+    first_seed = seed % 2**31 << 32
 
-    def work(numbers: range) -> dict[str, np.ndarray]:
+    def on_cpu(numbers: range) -> dict[str, np.ndarray]:
         indices = np.array(numbers)
-        batch = Batch.start(game, indices + (seed % 2**31 << 32), indices % game.setups, threads=1)
+        batch = Batch.start(game, indices + first_seed, indices % game.setups, threads=1)
         return {"steps": batch.play_out(), "turns": batch.states["turn"]}
 
-    return _rates(work, games, threads)
+    if check_device_name(device) == CPU:
+        return _rates(lambda count: in_order(on_cpu, _batches(count), threads), games)
+    from penlight.engine.gpu.parity import checked_device
+    from penlight.engine.gpu.playouts import random_games
+
+    gpu = checked_device(device, game)
+
+    def on_gpu(count: int) -> Iterable[dict[str, Any]]:
+        for _, states, steps in random_games(game, gpu, count, first_seed):
+            yield {"steps": steps.cpu(), "turns": states["turn"].cpu()}
+
+    return _rates(on_gpu, games)
+
+
+def _bench_agent(
+    game: Any, agent: Agent, work: Callable[[Deals], Played], games: int, seed: int, threads: int, device: str
+) -> dict[str, float]:
+    def counts(count: int) -> Iterable[dict[str, Any]]:
+        batches = (Deals.numbered(game, seed, numbers) for numbers in _batches(count))
+        for played in in_order(work, rehearsed(game, [agent], batches, device), threads):
+            yield {"sims": played.sims, "steps": played.chosen_steps, "turns": played.turns}
+
+    return _rates(counts, games)
 
 
 def bench_search(
-    game: Game, agent: Agent, games: int = 16, seed: int = 0, threads: int = 1
+    game: Game, agent: Agent, games: int = 16, seed: int = 0, threads: int = 1, device: str = CPU
 ) -> dict[str, float]:
     """Time one agent's decisions over whole games against itself, recording nothing."""
-
-    def work(numbers: range) -> dict[str, np.ndarray]:
-        seating = np.zeros((len(numbers), 2), np.int64)
-        return _counts(play(game, [agent], Deals.numbered(game, seed, numbers), seating))
-
-    return _rates(work, games, threads)
+    return _bench_agent(game, agent, partial(play, game, [agent]), games, seed, threads, device)
 
 
 def bench_selfplay(
-    game: Game | Environment, agent: Agent, games: int = 512, seed: int = 0, threads: int = 1
+    game: Game | Environment,
+    agent: Agent,
+    games: int = 512,
+    seed: int = 0,
+    threads: int = 1,
+    device: str = CPU,
 ) -> dict[str, float]:
     """Time whole self-play: dealing, search, network, and the recording of training examples."""
-    return _rates(lambda numbers: _counts(self_play(game, agent, seed, numbers)[1]), games, threads)
+    return _bench_agent(
+        game, agent, lambda deals: record_games(game, agent, deals)[1], games, seed, threads, device
+    )

@@ -2,7 +2,7 @@
 
 from penlight.engine.clock import Part, lap
 from penlight.engine.games.contract import Status, apply, estimate, observe, value_for
-from penlight.engine.jit import Array, Record, copy_record, entry, inner
+from penlight.engine.jit import Array, Record, copy_record, entry, inner, kernel
 from penlight.engine.nets.inputs import write_inputs
 from penlight.engine.search.policies import add_root_noise, build_policy, choose_action, select, set_priors
 from penlight.engine.search.tree import (
@@ -62,7 +62,7 @@ def finish_simulation(
 
 
 @inner
-def _search_until_network(
+def search_until_network(
     state: Record,
     rules: Record,
     tree: Record,
@@ -89,11 +89,25 @@ def _search_until_network(
     return False
 
 
-@entry
-def plant(trees: Array, seeds: Array, turns: Array) -> None:
-    for index in range(len(seeds)):
-        begin_search(trees[index], seeds[index], turns[index])
-        trees[index].node_count = trees[index].edge_count = 0
+@inner
+def take_answer(
+    tree: Record, nodes: Array, edges: Array, plan: Record, values: Array, logits: Array, clock: Record
+) -> None:
+    """Finish the simulation whose leaf the network has rated."""
+    if tree.leaf != NONE:
+        leaf = nodes[tree.leaf]
+        for offset in range(leaf.edge_count):
+            edges[leaf.first_edge + offset].logit = logits[tree.first_logit + offset]
+        set_priors(leaf, edges)
+    value = tree.leaf_estimate + plan.neural_weight * (values[tree.row] - tree.leaf_estimate)
+    finish_simulation(tree, nodes, edges, plan, value, clock)
+    tree.row = NONE
+
+
+@kernel
+def plant(index: int, trees: Array, seeds: Array, turns: Array) -> None:
+    begin_search(trees[index], seeds[index], turns[index])
+    trees[index].node_count = trees[index].edge_count = 0
 
 
 @entry
@@ -116,15 +130,8 @@ def grow(
     for index in range(len(games)):
         tree, nodes, edges = trees[index], all_nodes[index], all_edges[index]
         if tree.row != NONE:
-            if tree.leaf != NONE:
-                leaf = nodes[tree.leaf]
-                for offset in range(leaf.edge_count):
-                    edges[leaf.first_edge + offset].logit = logits[tree.first_logit + offset]
-                set_priors(leaf, edges)
-            value = tree.leaf_estimate + plan.neural_weight * (values[tree.row] - tree.leaf_estimate)
-            finish_simulation(tree, nodes, edges, plan, value, clock)
-            tree.row = NONE
-        if _search_until_network(states[games[index]], rules[0], tree, nodes, edges, plan, world, clock):
+            take_answer(tree, nodes, edges, plan, values, logits, clock)
+        if search_until_network(states[games[index]], rules[0], tree, nodes, edges, plan, world, clock):
             lap(clock, Part.SEARCH, 0)
             observe(world, rules[0], world.to_act, view)
             write_inputs(view, inputs, rows, actions)
@@ -134,13 +141,13 @@ def grow(
     return rows, actions
 
 
-@entry
-def harvest(forest: tuple[Array, Array, Array], plans: Array, clocks: Array, decisions: Array) -> None:
-    trees, nodes, edges = forest
-    for index in range(len(decisions)):
-        decision, root = decisions[index], nodes[index, ROOT]
-        decision.sims = trees[index].sims_done
-        build_policy(root, edges[index], plans[0], decision)
-        lap(clocks[0], Part.POLICY_BUILDING, 1)
-        decision.action = choose_action(trees[index], root, edges[index], plans[0])
-        lap(clocks[0], Part.ACTION_CHOICE, 1)
+@kernel
+def harvest(
+    index: int, forest: tuple[Array, Array, Array], plans: Array, clocks: Array, decisions: Array
+) -> None:
+    tree, root, edges, decision = forest[0][index], forest[1][index, ROOT], forest[2][index], decisions[index]
+    decision.sims = tree.sims_done
+    build_policy(root, edges, plans[0], decision)
+    lap(clocks[0], Part.POLICY_BUILDING, 1)
+    decision.action = choose_action(tree, root, edges, plans[0])
+    lap(clocks[0], Part.ACTION_CHOICE, 1)

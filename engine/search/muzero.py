@@ -9,7 +9,7 @@ import numpy as np
 
 from penlight.engine.clock import Part, lap, mark
 from penlight.engine.games.position import Batch
-from penlight.engine.jit import Array, Record, entry, inner, record
+from penlight.engine.jit import Array, Record, inner, kernel, record
 from penlight.engine.nets.evaluator import MuZeroEvaluator
 from penlight.engine.search.kernel import finish_simulation, harvest, plant
 from penlight.engine.search.policies import select, set_priors
@@ -25,8 +25,9 @@ def _descend(tree: Record, nodes: Array, edges: Array, plan: Record) -> None:
         node = edges[tree.leaf_edge].child + 0
 
 
-@entry
-def _grow(
+@kernel
+def imagine(
+    index: int,
     forest: tuple[Array, Array, Array],
     plans: Array,
     offers: Array,
@@ -35,24 +36,30 @@ def _grow(
     requests: Array,
     clocks: Array,
 ) -> None:
-    """Give each tree the leaf that the network has rated, and ask for the next: a node and an action."""
+    """Give a tree the leaf that the network has rated, and ask for the next: a node and an action."""
     rewards, values, logits = answers
-    plan, clock = plans[0], clocks[0]
-    lap(clock, Part.NETWORK, len(values))
-    for index in range(len(values)):
-        tree, nodes, edges, offer = forest[0][index], forest[1][index], forest[2][index], offers[index]
-        if tree.node_count:
-            offer.to_act = (nodes[tree.leaf_parent].player + 1) % players
-            edges[tree.leaf_edge].reward = rewards[index]
-        add_leaf(tree, nodes, edges, offer, 0)
-        for edge in edges_of(nodes[tree.leaf]):
-            edges[edge].logit = logits[index, edges[edge].action]
-        set_priors(nodes[tree.leaf], edges)
-        finish_simulation(tree, nodes, edges, plan, values[index] + 0.0, clock)
-        if tree.sims_done < plan.sims:
-            _descend(tree, nodes, edges, plan)
-            requests[0, index], requests[1, index] = tree.leaf_parent, edges[tree.leaf_edge].action
-            lap(clock, Part.SEARCH, 1)
+    plan, clock, offer = plans[0], clocks[0], offers[index]
+    tree, nodes, edges = forest[0][index], forest[1][index], forest[2][index]
+    lap(clock, Part.NETWORK, 1)
+    if tree.node_count:
+        offer.to_act = (nodes[tree.leaf_parent].player + 1) % players
+        edges[tree.leaf_edge].reward = rewards[index]
+    add_leaf(tree, nodes, edges, offer, 0)
+    for edge in edges_of(nodes[tree.leaf]):
+        edges[edge].logit = logits[index, edges[edge].action]
+    set_priors(nodes[tree.leaf], edges)
+    finish_simulation(tree, nodes, edges, plan, values[index] + 0.0, clock)
+    if tree.sims_done < plan.sims:
+        _descend(tree, nodes, edges, plan)
+        requests[0, index], requests[1, index] = tree.leaf_parent, edges[tree.leaf_edge].action
+        lap(clock, Part.SEARCH, 1)
+
+
+def any_action(games: int, actions: int) -> np.ndarray:
+    """Return what stands for a state below the root."""
+    offers = np.zeros(games, record(to_act="i4", action_count="i4", actions=("i4", actions)))
+    offers["action_count"], offers["actions"] = actions, np.arange(actions)
+    return offers
 
 
 class MuZeroSearcher:
@@ -72,8 +79,7 @@ class MuZeroSearcher:
         self._forest = new_forest(min(capacity, batch_size), sims, (sims + 1) * actions)
         self._width = len(self._forest[0])
         self._hidden = np.empty((sims + 1, self._width, evaluator.card.hidden), np.float32)
-        self._any_action = np.zeros(capacity, record(to_act="i4", action_count="i4", actions=("i4", actions)))
-        self._any_action["action_count"], self._any_action["actions"] = actions, np.arange(actions)
+        self._any_action = any_action(capacity, actions)
         self._decisions = np.zeros(capacity, decision_record(max(actions, getattr(game, "max_actions", 0))))
 
     def decide(self, states: np.ndarray, games: np.ndarray, seeds: np.ndarray) -> np.ndarray:
@@ -96,10 +102,10 @@ class MuZeroSearcher:
         decisions = self._decisions[: len(seeds)]
         for start in range(0, len(seeds), self._width):
             part = slice(start, start + self._width)
-            plant(self._forest[0], seeds[part], turns[part].astype(np.int64))
+            plant(len(seeds[part]), self._forest[0], seeds[part], turns[part].astype(np.int64))
             mark(self._clock, Part.STATE_ENCODING.value, len(seeds[part]))
             self._grow(observations[part], roots[part])
-            harvest(self._forest, self._plan, self._clock, decisions[part])
+            harvest(len(seeds[part]), self._forest, self._plan, self._clock, decisions[part])
         return decisions
 
     def _grow(self, observations: np.ndarray, offers: np.ndarray) -> None:
@@ -108,7 +114,10 @@ class MuZeroSearcher:
         hidden, *answers = self._evaluator.initial(observations)
         for node in range(len(self._hidden)):
             self._hidden[node, : len(trees)] = hidden
-            _grow(self._forest, self._plan, offers, self._game.players, tuple(answers), requests, self._clock)
+            rated = tuple(answers)
+            imagine(
+                len(trees), self._forest, self._plan, offers, self._game.players, rated, requests, self._clock
+            )
             if node >= self._plan["sims"][0]:
                 break
             hidden, *answers = self._evaluator.recurrent(self._hidden[requests[0], trees], requests[1])

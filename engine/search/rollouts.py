@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from penlight.engine.games.contract import Game, Status, apply, play_out, position_key, value_for
-from penlight.engine.jit import Array, Record, copy_record, entry, extended, inner
+from penlight.engine.jit import Array, Record, copy_record, extended, inner, kernel
 from penlight.engine.rng import mix, random_below
 from penlight.engine.search.moves import (
     MOVE,
@@ -211,21 +211,24 @@ def _budget(plan: Record, actions: int) -> int:
     return max(plan.sims, actions) if plan.method == Method.FLAT_UCB else plan.sims
 
 
-@entry
-def _search(
+@kernel
+def search_by_playouts(
+    index: int,
     states: Array,
     rules: Array,
-    game: int,
-    seed: int,
+    games: Array,
+    seeds: Array,
     memories: tuple[Array, Array, Array, Array],
     plans: Array,
     scratch: tuple[Array, Array],
     decisions: Array,
 ) -> None:
-    state, plan, world, view, decision = states[game], plans[0], scratch[0][0], scratch[1][0], decisions[0]
-    own = game if plan.method == Method.PPA else 0
+    """Games that are searched one after another may share one memory and one scratch space."""
+    state, plan, decision = states[games[index]], plans[0], decisions[index]
+    own, spare = games[index] % len(memories[0]), index % len(scratch[0])
+    world, view = scratch[0][spare], scratch[1][spare]
     memory = tree, nodes, edges, _ = memories[0][own], memories[1][own], memories[2][own], memories[3][own]
-    begin_search(tree, seed, state.turn)
+    begin_search(tree, seeds[index], state.turn)
     _set_root(state, rules[0], memory, plan, view)
     for _simulation in range(_budget(plan, state.action_count)):
         _simulate(state, rules[0], memory, plan, world, view)
@@ -233,33 +236,27 @@ def _search(
     decision.action, decision.sims = choose_action(tree, nodes[ROOT], edges, plan), tree.sims_done
 
 
+def memory_shapes(game: Game, settings: dict[str, Any]) -> list[tuple[tuple[int, ...], np.dtype]]:
+    """Return the shape and type of each part of one `Memory`."""
+    nodes = settings["sims"] + game.max_actions + 2
+    if settings["method"] == Method.PPA:
+        nodes = max(nodes, min(_PPA_SEARCHES * settings["sims"], _PPA_NODES))
+    return [((), _TREE), ((nodes,), _NODE), ((edges_needed(game, nodes),), _EDGE), ((TABLE_SIZE,), MOVE)]
+
+
 class RolloutSearcher:
     """Searches games one after another. PPA remembers each of them from move to move."""
 
     def __init__(self, game: Game, settings: dict[str, Any], capacity: int) -> None:
-        self._rules, self._plan = game.rules, new_plan(settings)
-        trees, nodes = 1, settings["sims"] + game.max_actions + 2
-        if settings["method"] == Method.PPA:
-            trees, nodes = capacity, max(nodes, min(_PPA_SEARCHES * settings["sims"], _PPA_NODES))
-        self._memories = (
-            np.zeros(trees, _TREE),
-            np.zeros((trees, nodes), _NODE),
-            np.zeros((trees, edges_needed(game, nodes)), _EDGE),
-            np.zeros((trees, TABLE_SIZE), MOVE),
-        )
-        self._scratch = np.zeros(1, game.state), np.zeros(1, game.view)
-        self._decisions = np.zeros(capacity, decision_record(game.max_actions))
+        trees = capacity if settings["method"] == Method.PPA else 1
+        memories = tuple(np.zeros((trees, *shape), kind) for shape, kind in memory_shapes(game, settings))
+        self._rules, self._decisions = game.rules, np.zeros(capacity, decision_record(game.max_actions))
+        self._work = memories, new_plan(settings), (np.zeros(1, game.state), np.zeros(1, game.view))
 
     def decide(self, states: np.ndarray, games: np.ndarray, seeds: np.ndarray) -> np.ndarray:
-        for index, (game, seed) in enumerate(zip(games.tolist(), seeds.tolist(), strict=True)):
-            _search(
-                states,
-                self._rules,
-                game,
-                seed,
-                self._memories,
-                self._plan,
-                self._scratch,
-                self._decisions[index:],
+        for index in range(len(games)):  # One at a time, so that Ctrl-C is heard.
+            rest = slice(index, None)
+            search_by_playouts(
+                1, states, self._rules, games[rest], seeds[rest], *self._work, self._decisions[rest]
             )
         return self._decisions[: len(games)]

@@ -53,9 +53,11 @@ class Searcher:
         decisions = self._decisions[: len(games)]
         for start in range(0, len(games), self._width):
             part = slice(start, start + self._width)
-            plant(self._forest[0], seeds[part], states["turn"][games[part]].astype(np.int64))
+            plant(
+                len(seeds[part]), self._forest[0], seeds[part], states["turn"][games[part]].astype(np.int64)
+            )
             self._grow(states, games[part])
-            harvest(self._forest, self._plan, self._clock, decisions[part])
+            harvest(len(seeds[part]), self._forest, self._plan, self._clock, decisions[part])
         return decisions
 
     def stop(self) -> None:

@@ -5,7 +5,7 @@ import sys
 import typer
 
 from penlight.cli import cards, gym, pipeline, play
-from penlight.engine.errors import InputError
+from penlight.engine.errors import InputError, ParityError
 
 app = typer.Typer(
     help="Penlight teaches itself the Love Live! Official Card Game.",
@@ -27,3 +27,6 @@ def main() -> None:
     except InputError as error:
         print(f"error: {error}", file=sys.stderr)
         sys.exit(2)
+    except ParityError as error:
+        print(f"error: {error}", file=sys.stderr)
+        sys.exit(1)

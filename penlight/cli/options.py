@@ -31,6 +31,7 @@ History = Annotated[
 ]
 Seed = Annotated[int, typer.Option(help="The same seed gives the same games.")]
 Threads = Annotated[int, typer.Option(min=0, max=4096, help="0 is all cores. No result depends on it.")]
+Device = Annotated[str, typer.Option(metavar="cpu|cuda", help="Where the games are played.")]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 
 

@@ -33,6 +33,7 @@ def init(
         list[Path] | None, typer.Option(metavar="FILE", help="A card list; repeat it to add later ones.")
     ] = None,
     decks: Annotated[Path | None, typer.Option(metavar="DIR", help="A folder of deck lists.")] = None,
+    device: Annotated[str, typer.Option(metavar="cpu|cuda", help="Where to play and train.")] = "cpu",
 ) -> None:
     """Make a workspace to train in: on the demo pool, unless cards or decks are given."""
     from penlight.workspace import init_from_toml, init_workspace
@@ -41,10 +42,10 @@ def init(
         raise InputError("--from names the game itself; leave out --game, --cards and --decks")
     with _failures_reported():
         if toml:
-            for key, reason in init_from_toml(folder, toml, size, method).items():
+            for key, reason in init_from_toml(folder, toml, size, method, device).items():
                 print(f"{key} has no effect here: {reason}.")
         else:
-            init_workspace(folder, size, game or "loveca", cards or (), decks, method)
+            init_workspace(folder, size, game or "loveca", cards or (), decks, method, device=device)
     print(f"Made a {size} workspace. To train:\n\n    cd {shlex.quote(str(folder))}\n    penlight run")
 
 
@@ -53,13 +54,16 @@ def run(
     generations: Annotated[
         int | None, typer.Option(metavar="N", help="Generations wanted in all; finished ones are kept.")
     ] = None,
+    device: Annotated[
+        str | None, typer.Option(metavar="cpu|cuda", help="Change the setting `device` first.")
+    ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the summary as one JSON object.")] = False,
 ) -> None:
     """Train: run what is out of date, by `dvc repro`, then print a summary."""
     from penlight.workspace import run_workspace
 
     with _failures_reported():
-        summary = run_workspace(generations=generations)
+        summary = run_workspace(generations=generations, device=device)
     if as_json:
         print(json.dumps(summary))
     else:

@@ -7,7 +7,8 @@ from typing import Annotated, Any
 
 import typer
 
-from penlight.cli.options import Cards, Decks, GameName, History, Json, Seed, Threads, report
+from penlight.cli.options import Cards, Decks, Device, GameName, History, Json, Seed, Threads, report
+from penlight.engine.devices import CPU, check_device_name
 from penlight.engine.errors import InputError
 
 app = typer.Typer()
@@ -16,6 +17,7 @@ _AGENT_HELP = (
     "random, heuristic, best, flat, flat_ucb, uct:playouts=200, rave, ppa, puct, gumbel:model=FILE,sims=64"
 )
 _MAX_GAMES = 100_000_000
+_CORES_IN_A_GPU = 128  # Only to give a benchmark enough games.
 
 
 @app.command()
@@ -31,6 +33,7 @@ def match(
     history: History = None,
     seed: Seed = 0,
     threads: Threads = 0,
+    device: Device = "cpu",
     as_json: Json = False,
 ) -> None:
     """Play A against B, or a round robin of more.
@@ -47,7 +50,7 @@ def match(
     played = default_game(game, cards or (), decks or (), history)
     if len(agents) > 2:
         with progress_bar("Games") as progress:
-            standings = penlight.round_robin(played, agents, games, seed, threads, progress)
+            standings = penlight.round_robin(played, agents, games, seed, threads, progress, device)
         _report_ratings(as_json, names, *standings)
         return
     setups = None
@@ -55,7 +58,7 @@ def match(
         setups = played.setup(0, 1), played.setup(1, 0)
         first, second = f"{first} with {played.decks[0].name}", f"{second} with {played.decks[1].name}"
     with progress_bar("Games") as progress:
-        result = penlight.match(played, agents[0], agents[1], games, seed, threads, setups, progress)
+        result = penlight.match(played, agents[0], agents[1], games, seed, threads, setups, progress, device)
     text = (
         f"{first} against {second}: {result.score:.1%} "
         f"(95% interval {result.interval[0]:.1%} to {result.interval[1]:.1%})\n"
@@ -128,6 +131,7 @@ def bench(
     history: History = None,
     seed: Seed = 0,
     threads: Threads = 1,
+    device: Device = "cpu",
     as_json: Json = False,
 ) -> None:
     """Measure speed. Compilation is not counted."""
@@ -137,8 +141,9 @@ def bench(
     from penlight.engine.threads import thread_count
 
     played, cores = default_game(game, cards or (), decks or (), history), thread_count(threads)
+    cores = cores if check_device_name(device) == CPU else _CORES_IN_A_GPU
     if work == Work.ENGINE:
-        rates = penlight.bench_engine(_copyable(played), games or 25_000 * cores, seed, threads)
+        rates = penlight.bench_engine(_copyable(played), games or 25_000 * cores, seed, threads, device)
     else:
         model = (
             untrained_model(played)
@@ -148,9 +153,9 @@ def bench(
         player = named_agent(agent, model=model, gumbel_noise=float(work == Work.SELFPLAY))
         games = games or (2 if "playouts" in player.settings else 256) * cores
         if work == Work.SEARCH:
-            rates = penlight.bench_search(_copyable(played), player, games, seed, threads)
+            rates = penlight.bench_search(_copyable(played), player, games, seed, threads, device)
         else:
-            rates = penlight.bench_selfplay(played, player, games, seed, threads)
+            rates = penlight.bench_selfplay(played, player, games, seed, threads, device)
     speeds = [
         f"{rate:,.0f} {name.removesuffix('_per_s')}/s" for name, rate in rates.items() if "_per_" in name
     ]

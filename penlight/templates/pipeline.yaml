@@ -59,7 +59,7 @@ stages:
     foreach: ${generations}
     do:
       cmd: .penlight/bin/python -m penlight.flows selfplay ${key}
-      params: [seed, selfplay]
+      params: [seed, device, selfplay]
       deps:
         - data/compiled
         - data/generations/${item.parent}/model.onnx
@@ -73,7 +73,7 @@ stages:
     foreach: ${generations}
     do:
       cmd: .penlight/bin/python -m penlight.flows train ${key}
-      params: [seed, train]
+      params: [seed, device, train]
       deps:
         - data/compiled
         - data/generations/${key}/selfplay
@@ -104,7 +104,7 @@ stages:
     foreach: ${generations}
     do:
       cmd: .penlight/bin/python -m penlight.flows arena ${key}
-      params: [seed, arena, policies]
+      params: [seed, device, arena, policies]
       deps:
         - data/compiled
         - data/generations/${key}/model.onnx

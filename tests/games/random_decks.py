@@ -1,26 +1,6 @@
-"""Random legal decks. Most keep to one group or unit, so that abilities find what they ask for."""
-
-import random
-from collections import Counter
-
-from penlight import Deck, Loveca
-from penlight.engine.cards.decks import DECK_SIZES, MAX_COPIES
-from penlight.engine.cards.printed import Kind
+from penlight import Loveca
+from penlight.engine.cards.random_decks import random_decks
 
 
 def random_game(pool, seed, favourites=(), decks=100):
-    draw = random.Random(seed)
-    cards = [pool.catalog.find(number) for number in pool.numbers[1:]]
-    themes = [{card for card in cards if tag in card.groups + card.units} for tag in pool.tags]
-    favoured = {pool.catalog.find(number) for number in favourites}
-
-    def deck():
-        theme, chosen = favoured or draw.choice([*themes, set(), set(), set()]), Counter()
-        for kind in (Kind.MEMBER, Kind.LIVE):
-            of_kind = [card for card in cards if card.kind == kind]
-            order = sorted(of_kind, key=lambda card: draw.random() / (30 if card in theme else 1))
-            copies = [card.number for card in order for _ in range(draw.randint(1, MAX_COPIES))]
-            chosen.update(copies[: DECK_SIZES[kind]])
-        return Deck("random", dict(chosen), DECK_SIZES[Kind.ENERGY])
-
-    return Loveca(pool, [deck() for _ in range(decks)])
+    return Loveca(pool, random_decks(pool, seed, decks, favourites))
