@@ -7,6 +7,8 @@ discount: 1.0                     # what a reward is worth one step later
 seed: 1                           # every deal and every weight follows from it
 threads: 0                        # for playing; 0 is all cores. Changes no result, so it reruns nothing
 device: cpu                       # cpu, or cuda for self-play, training and the arena
+scheduler: ''                     # a Dask scheduler, such as tcp://10.0.0.1:8786, for self-play and the arena
+start: null                       # a folder with the weights that generation 0 starts from
 cards: [data/demo/cards.json]     # card lists; later ones add to earlier ones
 decks: data/demo/decks            # a folder; self-play covers every pairing of its decks
 
@@ -22,6 +24,9 @@ network:
 # The newest model plays itself.
 selfplay:
   games: 2048                     # games in each generation
+  warm_up: 1                      # generations over which their number grows to that
+  mutated_decks: 0.0              # loveca only: changed copies of the decks, for each of them
+  random_decks: 0.0               # loveca only: random legal decks, for each of the decks
   evaluators: 0                   # threads, each with its own batches; 0 follows `threads`
   generators: 256                 # games side by side on each, and in each Parquet file
   batch_size: 256                 # most positions in one call of the network
@@ -43,6 +48,8 @@ train:
   weight_decay: 0.0001            # pull of the weights towards zero
   validation_share: 0.05          # share of the games that is never trained on
   search_value_share: 0.5         # alpha only: 1 learns the search's value, 0 the outcome
+  td_lambda: 1.0                  # alpha only: below 1, later search values stand in for the outcome
+  mixed_precision: false          # bfloat16 on a CPU that has it; a GPU always uses it
   unroll_steps: 5                 # mu only: steps imagined from each position
   td_steps: 10                    # mu only: rewards counted before the search's value stands in
   threads: 2                      # torch's threads; their number changes the weights
@@ -97,3 +104,4 @@ generations:
   '4': {parent: 3}
   '5': {parent: 4}
 latest: 5                         # the generation whose champion is published
+goal: 0                           # if above `latest`, `penlight run` goes on to it, a table at a time

@@ -6,50 +6,72 @@ interrupted leaves new generations followed by old ones.
 
 import hashlib
 import json
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from ruamel.yaml import YAML
+from ruamel.yaml.error import YAMLError
 
+from penlight.engine.errors import InputError
 from penlight.stages.layout import Layout
-from penlight.stages.publish import GENERATION_STAGES
+from penlight.stages.publish import GENERATION_STAGES, Report, earlier_reports, read_report
 
 Entry = dict[str, Any]  # one stage in dvc.lock
+_START = ("start", ".penlight/start")
 
 
-@dataclass(frozen=True)
-class Lineage:
-    """A line of generations from one set of settings, cards and source."""
+def locked_stages(layout: Layout) -> dict[str, Entry]:
+    try:
+        stages = YAML(typ="safe").load(layout.lock)["stages"] if layout.lock.exists() else {}
+        for entry in stages.values():
+            _hashes("deps", entry), _hashes("outs", entry), entry["outs"]
+    except (YAMLError, LookupError, TypeError, AttributeError):
+        raise InputError(
+            f"{layout.lock}: is damaged; `git checkout dvc.lock` gives back the last committed one"
+        ) from None
+    return stages
 
-    key: str
-    settings: dict[str, Any]
-    generations: list[str]  # a key for each, from generation 1; like `key`, blind to timings
 
+def finished_history(layout: Layout) -> list[Report]:
+    """Return the report of every finished generation, with what tracking needs under `origin`.
 
-def read_lineage(layout: Layout, latest: int) -> Lineage | None:
-    """The finished generations up to `latest`, if there are any."""
-    lock = layout.root / "dvc.lock"
-    stages: dict[str, Entry] = YAML(typ="safe").load(lock)["stages"] if lock.exists() else {}
+    That is its `settings`; its `key`; and the key of its `lineage`, the line of generations with the same
+    settings, cards and source. Keys are blind to timings, and to where the table was rebased.
+    """
+    stages = locked_stages(layout)
     if "compile" not in stages or not _on_disk(layout, stages["compile"]):
-        return None
+        return []
+    history = earlier_reports(layout)
+    first = len(history) + 1
     made = _hashes("outs", *stages.values()) | _hashes("deps", stages["compile"])
-    settings = _settings(stages["compile"], *(stages.get(f"{stage}@1", {}) for stage in GENERATION_STAGES))
+    settings = _settings(
+        stages["compile"], *(stages.get(f"{stage}@{first}", {}) for stage in GENERATION_STAGES)
+    )
+    inputs = {path: md5 for path, md5 in _hashes("deps", stages["compile"]).items() if path not in _START}
+    recipe = _digest(settings, inputs)
 
-    def current(entry: Entry) -> bool:
+    def current(entry: Entry | None) -> bool:
         return (
-            _hashes("deps", entry).items() <= made.items()
-            and all(settings.get(name) == value for name, value in _settings(entry).items())
+            entry is not None
+            and _hashes("deps", entry).items() <= made.items()
+            and _settings(entry).items() <= settings.items()
             and _on_disk(layout, entry)
         )
 
-    keys = [_digest(settings, _hashes("deps", stages["compile"]))]
-    for number in range(1, latest + 1):
-        entries = [stages.get(f"{stage}@{number}") for stage in GENERATION_STAGES]
-        if not all(entry and current(entry) for entry in entries):
-            break
-        keys.append(_digest(keys[-1], made[layout.model(number).relative_to(layout.root).as_posix()]))
-    return Lineage(keys[1], settings, keys[1:]) if keys[1:] else None
+    while all(current(stages.get(f"{stage}@{len(history) + 1}")) for stage in GENERATION_STAGES):
+        number, before = len(history) + 1, history[-1]["origin"] if history else {}
+        key = _digest(
+            before.get("key"), recipe, made[layout.model(number).relative_to(layout.root).as_posix()]
+        )
+        lineage = before["lineage"] if before.get("recipe") == recipe else key
+        origin = {"key": key, "lineage": lineage, "recipe": recipe, "settings": settings}
+        history.append(read_report(layout, number) | {"origin": origin})
+    return history
+
+
+def last_place(layout: Layout, history: list[Report]) -> int:
+    """Return the generation whose folder holds the last finished weights: 0 if the table has just been rebased."""
+    return len(history) if len(history) > len(earlier_reports(layout)) else 0
 
 
 def file_hash(path: Path) -> str:
@@ -62,7 +84,7 @@ def _hashes(kind: str, *entries: Entry) -> dict[str, str]:
 
 def _settings(*entries: Entry) -> dict[str, Any]:
     tables = (entry.get("params", {}).get("params.yaml", {}) for entry in entries)
-    return {name: value for table in tables for name, value in table.items()}
+    return {name: value for table in tables for name, value in table.items() if name not in _START}
 
 
 def _on_disk(layout: Layout, entry: Entry) -> bool:

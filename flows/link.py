@@ -13,6 +13,7 @@ from penlight.engine.errors import InputError
 from penlight.engine.games.names import LOVECA
 from penlight.stages.layout import Layout
 from penlight.stages.settings import Settings
+from penlight.stages.start import Start
 
 
 def _sources(settings: Settings, layout: Layout) -> Sequence[Path]:
@@ -30,7 +31,7 @@ def _sources(settings: Settings, layout: Layout) -> Sequence[Path]:
 
 
 def link(settings: Settings, layout: Layout) -> None:
-    sources = _sources(settings, layout)
+    sources, started = _sources(settings, layout), _start_files(settings, layout)
     python = layout.local / "bin/python"
     python.parent.mkdir(parents=True, exist_ok=True)
     # A link to the interpreter would lose its virtual environment. -P keeps the workspace off sys.path.
@@ -42,12 +43,34 @@ def link(settings: Settings, layout: Layout) -> None:
         (layout.local / source.name).unlink(missing_ok=True)
         (layout.local / source.name).symlink_to(source)
 
-    links = layout.local / "sources"
-    shutil.rmtree(links, ignore_errors=True)
-    links.mkdir()
-    for number, file in enumerate(sources, start=1):
-        (links / f"{number}-{file.name}").symlink_to(os.path.relpath(file.resolve(), links.resolve()))
-
+    _link_all(
+        layout.local / "sources",
+        {f"{number}-{file.name}": file for number, file in enumerate(sources, start=1)},
+    )
+    _link_all(layout.local / "start", started)
     # The stage's output. It lists them, so that DVC links again after a checkout of other settings.
     listing = "".join(f"{os.path.relpath(file, layout.root)}\n" for file in sources)
     (layout.local / "linked").write_text(listing or f"{settings.game}\n", encoding="utf-8")
+
+
+def _start_files(settings: Settings, layout: Layout) -> dict[str, Path]:
+    if settings.start is None:
+        return {}
+    start = Start(settings.start)
+    if not (start.checkpoint.is_file() or start.champion.is_file()):
+        raise InputError(
+            f"{layout.params}: start: {start.folder} has neither {start.checkpoint.name} nor {start.champion.name}; "
+            "is a `dvc pull` due?"
+        )
+    return {
+        file.name: file
+        for file in (start.checkpoint, start.champion, start.history, *start.window.glob("*"))
+        if file.is_file()
+    }
+
+
+def _link_all(folder: Path, files: dict[str, Path]) -> None:
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir()
+    for name, file in files.items():
+        (folder / name).symlink_to(os.path.relpath(file.resolve(), folder.resolve()))

@@ -12,10 +12,10 @@ from mlflow import MlflowClient
 from mlflow.entities import Metric, Param, Run
 from mlflow.models import Model
 
-from penlight.flows.lineage import Lineage, file_hash
+from penlight.flows.lineage import file_hash, last_place
 from penlight.stages.layout import Layout
 from penlight.stages.plots import draw_plots
-from penlight.stages.publish import GENERATION_STAGES, Report, read_history, read_metrics
+from penlight.stages.publish import GENERATION_STAGES, Report, flat, generation_row, read_metrics
 
 ALIAS = "champion"
 PROXIED = "mlflow-artifacts:/"  # relative to the server's artifact folder, so a workspace can be moved
@@ -28,39 +28,58 @@ class Logbook:
         self.experiment = self._experiment()
         self.runs = {run.data.tags.get("key"): run for run in self._all_runs()}
 
-    def record(self, lineage: Lineage) -> None:
-        history = read_history(self.layout, len(lineage.generations))
-        params = [Param(name, str(value)) for name, value in _flat(lineage.settings, ".")]
-        parent = self._run(f"lineage {lineage.key}", f"{lineage.settings['game']}-{lineage.key[:6]}")
+    def record(self, history: list[Report]) -> None:
+        children, parents = [], {}
+        for report in history:
+            origin = report["origin"]
+            if origin["lineage"] not in parents:
+                parents[origin["lineage"]] = self._parent(history[: report["generation"]])
+            children.append(self._child(report, parent := parents[origin["lineage"]]))
         compiled = {"generation": 0, "compile": read_metrics(self.layout, "compile", 0)}
-        self.client.log_batch(parent.info.run_id, _metrics(compiled, parent), params)
-
-        children = []
-        for report, key in zip(history, lineage.generations, strict=True):
-            tags = {"mlflow.parentRunId": parent.info.run_id, "verdict": report["arena"]["verdict"]}
-            child = self._run(f"{key} of {parent.info.run_id}", f"generation-{report['generation']}", tags)
-            if child.info.status != "FINISHED":  # set last, so a sync that was cut short is completed
-                self._record_generation(report, params, parent, child)
-            children.append(child)
-
+        self.client.log_batch(parent.info.run_id, _metrics(compiled, parent))
         with TemporaryDirectory() as folder:
             draw_plots(history, Path(folder))
             self._upload(parent, Path(folder), "plots")
         champion = history[-1]["arena"]["champion"]
-        self._register(children[champion - 1] if champion else parent, champion)
+        file = self.layout.champion(last_place(self.layout, history))
+        self._register(children[champion - 1] if champion else parent, champion, file)
         self.client.set_terminated(parent.info.run_id)
 
-    def _record_generation(self, report: Report, params: list[Param], parent: Run, child: Run) -> None:
-        number, metrics = report["generation"], _metrics(report, child)
-        self.client.log_batch(parent.info.run_id, metrics)
-        self.client.log_batch(child.info.run_id, metrics, [*params, Param("generation", str(number))])
-        self._upload(child, self.layout.profile_table(number).parent, "metrics")
-        seconds = sum(report[stage].get("seconds", 0) for stage in GENERATION_STAGES)
-        self.client.set_terminated(child.info.run_id, end_time=child.info.start_time + int(1000 * seconds))
+    def _parent(self, history: list[Report]) -> Run:
+        """Return the run of the lineage that the last report begins. Its curves start with those that it inherits."""
+        origin = history[-1]["origin"]
+        run = self._run(
+            f"lineage {origin['lineage']}", f"{origin['settings']['game']}-{origin['lineage'][:6]}"
+        )
+        if run.info.status != "FINISHED":  # set last, so a sync that was cut short is completed
+            self.client.log_batch(
+                run.info.run_id,
+                [m for report in history[:-1] for m in _metrics(report, run)],
+                _params(origin),
+            )
+            self.client.set_terminated(run.info.run_id)
+        return run
 
-    def _register(self, run: Run, generation: int) -> None:
+    def _child(self, report: Report, parent: Run) -> Run:
+        number, origin = report["generation"], report["origin"]
+        tags = {"mlflow.parentRunId": parent.info.run_id, "verdict": report["arena"]["verdict"]}
+        child = self._run(f"{origin['key']} of {parent.info.run_id}", f"generation-{number}", tags)
+        if child.info.status != "FINISHED":
+            metrics = _metrics(report, child)
+            self.client.log_batch(parent.info.run_id, metrics)
+            self.client.log_batch(
+                child.info.run_id, metrics, [*_params(origin), Param("generation", str(number))]
+            )
+            if (folder := self.layout.profile_table(number).parent).exists():  # Not from before a rebase.
+                self._upload(child, folder, "metrics")
+            seconds = sum(report[stage].get("seconds", 0) for stage in GENERATION_STAGES)
+            self.client.set_terminated(
+                child.info.run_id, end_time=child.info.start_time + int(1000 * seconds)
+            )
+        return child
+
+    def _register(self, run: Run, generation: int, file: Path) -> None:
         """Point the alias at this champion; the same bytes are registered only once."""
-        file = self.layout.champion(generation)
         md5 = file_hash(file)
         if not self.client.search_registered_models(f"name = '{self.name}'"):
             self.client.create_registered_model(self.name, description="Every published champion, as ONNX.")
@@ -109,14 +128,22 @@ def _metrics(report: Report, run: Run) -> list[Metric]:
     """The timestamp is fixed, since MLflow drops only exact repeats."""
     return [
         Metric(re.sub(r"[^\w/. -]", "_", name), value, run.info.start_time, report["generation"])
-        for name, value in _flat(report, "/")
+        for name, value in flat(
+            {"summary": _summary(report)} | {name: report[name] for name in report if name != "origin"}, "/"
+        )
         if isinstance(value, int | float)
     ]
 
 
-def _flat(tree: Mapping[str, Any], separator: str) -> Iterator[tuple[str, Any]]:
-    for name, value in tree.items():
-        if isinstance(value, Mapping):
-            yield from ((f"{name}{separator}{inner}", leaf) for inner, leaf in _flat(value, separator))
-        else:
-            yield name, value
+def _summary(report: Report) -> dict[str, Any]:
+    """The figures to compare runs by, which MLflow shows as a section of their own."""
+    if "arena" not in report:
+        return {}
+    ratings = {f"elo vs {name}": rating["elo"] for name, rating in report["arena"]["opponents"].items()}
+    return ratings | {
+        name: value for name, value in generation_row(report).items() if name not in ("generation", "score")
+    }
+
+
+def _params(origin: Mapping[str, Any]) -> list[Param]:
+    return [Param(name, str(value)) for name, value in flat(origin["settings"], ".")]

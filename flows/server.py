@@ -15,12 +15,14 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 from urllib.request import urlopen
 
+from penlight.flows.crashes import report_crashes
+from penlight.flows.locks import locked, try_lock
 from penlight.stages.layout import Layout
 
 IDLE_SECONDS = 20
@@ -34,9 +36,9 @@ def prefect_server(layout: Layout) -> Iterator[str]:
         yield url
         return
     folder = _folder(layout)
-    with _locked(folder / "users", fcntl.LOCK_SH):
-        with _locked(folder / "starting", fcntl.LOCK_EX), (folder / "running").open("a") as running:
-            if _try_lock(running):
+    with locked(folder / "users", fcntl.LOCK_SH):
+        with locked(folder / "starting", fcntl.LOCK_EX), (folder / "running").open("a") as running:
+            if try_lock(running):
                 _start(folder, running)
             url = (folder / "address").read_text()
         try:
@@ -59,9 +61,9 @@ def stop_if_unused(layout: Layout) -> None:
     """End the workspace's server now, rather than when it has idled, and wait for it."""
     folder = _folder(layout)
     with (folder / "users").open("a") as users:
-        if _try_lock(users):
+        if try_lock(users):
             (folder / "address").unlink(missing_ok=True)
-            with _locked(folder / "running", fcntl.LOCK_EX):
+            with locked(folder / "running", fcntl.LOCK_EX):
                 pass
 
 
@@ -71,21 +73,6 @@ def _folder(layout: Layout) -> Path:
     return folder
 
 
-@contextmanager
-def _locked(path: Path, mode: int) -> Iterator[None]:
-    with path.open("a") as file:
-        fcntl.flock(file, mode)
-        yield
-
-
-def _try_lock(file: IO[str]) -> bool:
-    try:
-        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError:
-        return False
-    return True
-
-
 def _start(folder: Path, running: IO[str]) -> None:
     """The server inherits the listening socket and the lock on `running`."""
     with socket.create_server(("127.0.0.1", 0)) as listener, (folder / "log").open("w") as log:
@@ -93,6 +80,7 @@ def _start(folder: Path, running: IO[str]) -> None:
         (folder / "address").write_text(f"{origin}/api")
         settings = {
             "PREFECT_HOME": str(folder.parent / "prefect"),
+            "PREFECT_CLIENT_MAX_RETRIES": "0",
             "PREFECT_UI_API_URL": "/api",
             "PREFECT_UI_STATIC_DIRECTORY": str(folder / "ui"),  # the default is inside the installation
             "PREFECT_SERVER_CORS_ALLOWED_ORIGINS": origin,  # the default admits any web page
@@ -111,10 +99,11 @@ def _start(folder: Path, running: IO[str]) -> None:
         )
 
 
-def _wait_until_unwanted(folder: Path, users: IO[str]) -> None:
+def _wait_until_unwanted(folder: Path, users: IO[str], chore: Callable[[], None]) -> None:
     """Return with `users` locked, or else with the address gone, so that nobody joins a leaving server."""
     while (folder / "address").exists():
-        if _try_lock(users):
+        chore()
+        if try_lock(users):
             if time.time() - os.fstat(users.fileno()).st_mtime > IDLE_SECONDS:
                 return
             fcntl.flock(users, fcntl.LOCK_UN)
@@ -124,12 +113,23 @@ def _wait_until_unwanted(folder: Path, users: IO[str]) -> None:
 def _serve(folder: Path, listener: socket.socket) -> None:
     import uvicorn
     from prefect.server.api.server import create_app
+    from starlette.middleware.trustedhost import TrustedHostMiddleware
 
-    config = uvicorn.Config(create_app(final=True), log_level="warning", timeout_graceful_shutdown=2)
+    app = TrustedHostMiddleware(create_app(final=True), ["127.0.0.1", "localhost"])  # against DNS rebinding
+    config = uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=2)
     server = uvicorn.Server(config)
 
+    url = f"http://127.0.0.1:{listener.getsockname()[1]}/api"
+
+    def note_crashes() -> None:
+        try:
+            report_crashes(Layout(folder.parents[1]), url)
+        except Exception:  # A full disk, say. The next round tries again.
+            time.sleep(2)
+
     def watch() -> None:
-        _wait_until_unwanted(folder, users)
+        _wait_until_unwanted(folder, users, note_crashes)
+        note_crashes()
         server.should_exit = True
 
     with (folder / "users").open("a") as users:

@@ -2,38 +2,60 @@
 
 import os
 from importlib import import_module
+from typing import Any
 
-from prefect import flow, get_client, get_run_logger
-from prefect.states import Failed, State
+from prefect import flow, get_client, tags
+from prefect.artifacts import create_markdown_artifact
 
 from penlight.engine.errors import InputError
+from penlight.flows.crashes import watched
+from penlight.flows.tasks import as_task, on_threads_as_tasks
 from penlight.stages.layout import Layout
+from penlight.stages.publish import flat, read_headline, read_metrics
 from penlight.stages.settings import Settings
+
+_SHARDED = ("selfplay", "arena")
 
 
 def run_flow(stage: str, settings: Settings, layout: Layout, generation: int) -> None:
     """Run `penlight.stages.<stage>` as a flow of that name, on the server in Prefect's settings."""
-    _check_server()
-    body = import_module(f"penlight.stages.{stage}")
+    body, title = import_module(f"penlight.stages.{stage}"), f"{stage}-{generation}"
+    workers: Any = on_threads_as_tasks
+    if settings.scheduler and stage in _SHARDED:
+        from penlight.flows.cluster import Cluster
 
-    @flow(name=stage, description=body.__doc__, flow_run_name=f"{stage}-{{generation}}")
-    def stage_flow(generation: int) -> State | None:
-        try:
-            body.run(settings, layout, generation)
-        except InputError as error:
-            return Failed(message=str(error), data=error)  # raising it here would log a traceback
-        if stage == "publish":
-            from penlight.flows.tracking import sync
+        workers = Cluster(settings.scheduler)
 
-            sync(layout)
-        else:
-            get_run_logger().info(layout.metrics(stage, generation).read_text(encoding="utf-8"))
-        return None
+    def attempt(name: str) -> None:
+        body.run(settings, layout, generation, *[workers] * (stage in _SHARDED))
 
-    stage_flow(generation)
+    @flow(
+        name=stage,
+        description=body.__doc__,
+        flow_run_name=title,
+        task_runner=getattr(workers, "runner", None),
+    )
+    def stage_flow(generation: int) -> None:
+        as_task(attempt, stage)(title)
+        figures = read_headline(layout) if stage == "publish" else read_metrics(layout, stage, generation)
+        create_markdown_artifact(_table(title, figures), key=stage, description=f"Summary of {title}")
+
+    with watched(layout) as process, tags(process, f"generation-{generation}"):
+        stage_flow(generation)
 
 
-def _check_server() -> None:
+def _table(title: str, figures: dict[str, Any]) -> str:
+    rows = (f"| {name} | {_shown(value)} |" for name, value in flat(figures, " / "))
+    return "\n".join([f"## {title}", "", "| Figure | Value |", "|---|---|", *rows])
+
+
+def _shown(value: Any) -> str:
+    if isinstance(value, str):
+        return value
+    return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.4g}"
+
+
+def check_server() -> None:
     if url := os.environ.get("PREFECT_API_URL"):
         with get_client(sync_client=True) as client:
             if fault := client.api_healthcheck():

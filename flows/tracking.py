@@ -9,9 +9,8 @@ import os
 from filelock import FileLock
 
 from penlight.flows.environment import prepare
-from penlight.flows.lineage import read_lineage
+from penlight.flows.lineage import finished_history
 from penlight.stages.layout import Layout
-from penlight.stages.settings import read_settings
 
 NAME = "penlight"  # of the experiment and of the registered model
 
@@ -26,16 +25,15 @@ def tracking_uri(layout: Layout) -> str:
 
 def sync(layout: Layout, force: bool = False) -> None:
     """Without `force`, trust a note of the last sync: importing MLflow takes seconds."""
-    lineage = read_lineage(layout, read_settings(layout.params).latest)
-    if lineage is None:
+    if not (history := finished_history(layout)):
         return
     layout.mlruns.mkdir(exist_ok=True)
     uri = tracking_uri(layout)
-    note, state = layout.mlruns / "synced", f"{uri} {lineage.generations[-1]}"
+    note, state = layout.mlruns / "synced", f"{uri} {history[-1]['origin']['key']}"
     with FileLock(layout.mlruns / "sync.lock"):
         if force or not note.exists() or note.read_text(encoding="utf-8") != state:
             prepare(layout)
             from penlight.flows.logbook import Logbook
 
-            Logbook(layout, NAME, uri, local=uri == store_uri(layout)).record(lineage)
+            Logbook(layout, NAME, uri, local=uri == store_uri(layout)).record(history)
             note.write_text(state, encoding="utf-8")

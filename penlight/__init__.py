@@ -22,7 +22,8 @@ if TYPE_CHECKING:
     from penlight.engine.play.timing import bench_engine, bench_search, bench_selfplay, profile
     from penlight.engine.protocol.client import EngineClient, EngineError
     from penlight.engine.scenes import Scene
-    from penlight.workspace import init_from_toml, init_workspace, run_workspace
+    from penlight.flows.run import run_workspace
+    from penlight.workspace import init_from_toml, init_workspace
 
 # Each name is imported on first use, so that the command line starts at once.
 _HOMES = {
@@ -44,7 +45,8 @@ _HOMES = {
     "engine.play.timing": ("bench_engine", "bench_search", "bench_selfplay", "profile"),
     "engine.protocol.client": ("EngineClient", "EngineError"),
     "engine.scenes": ("Scene",),
-    "workspace": ("init_from_toml", "init_workspace", "run_workspace"),
+    "flows.run": ("run_workspace",),
+    "workspace": ("init_from_toml", "init_workspace"),
 }
 __all__ = [name for names in _HOMES.values() for name in names]
 

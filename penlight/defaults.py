@@ -10,10 +10,11 @@ from penlight.engine.cards.fetch import fetched_cards_path
 from penlight.engine.cards.sources import DEMO_CARDS, DEMO_DECKS
 from penlight.engine.envs.environment import Environment
 from penlight.engine.errors import InputError
+from penlight.engine.files import write_whole
 from penlight.engine.games.contract import Game
 from penlight.engine.games.loveca import load_game
 from penlight.engine.games.names import LOVECA, check_game_name, make_game
-from penlight.engine.jit.cache import cache_folder, store
+from penlight.engine.jit.cache import cache_folder
 from penlight.engine.play.agents import Agent
 from penlight.stages.layout import find_workspace
 
@@ -23,7 +24,7 @@ if TYPE_CHECKING:
 
 def _workspace_settings() -> "Settings | None":
     if layout := find_workspace():
-        from penlight.stages.settings import read_settings
+        from penlight.stages.params import read_settings
 
         return read_settings(layout.params)
     return None
@@ -102,5 +103,5 @@ def untrained_model(game: Game | Environment) -> Path:
         from penlight.engine.nets.export import to_onnx
         from penlight.stages.common import untrained
 
-        store(path, to_onnx(untrained(settings, game, 0).network))
+        write_whole(path, to_onnx(untrained(settings, game, 0).network))
     return path

@@ -1,52 +1,43 @@
 """The new model challenges the champion, and is rated against fixed agents."""
 
-import json
 import shutil
 import time
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from typing import Any
 
 from penlight.engine.play.agents import Agent
-from penlight.engine.play.match import MatchResult, challenge, match
+from penlight.engine.play.match import MatchResult, batches_of, judge, play_pairs
 from penlight.engine.play.statistics import SequentialTest, elo
+from penlight.engine.play.table import Played
 from penlight.engine.progress import progress_bar
 from penlight.engine.rng import derive_seed
-from penlight.stages.common import compiled_game, fixed_agent, output, playing_device, write_json
+from penlight.stages.common import fixed_agent, output, write_json
+from penlight.stages.jobs import Brief, Workers, on_threads
 from penlight.stages.layout import Layout
+from penlight.stages.publish import read_metrics
 from penlight.stages.settings import Settings
 
+_HOLDER = "title holder"
 
-def run(settings: Settings, layout: Layout, generation: int) -> None:
-    start, game, arena = time.perf_counter(), compiled_game(settings, layout), settings.arena
-    models = layout.model(generation), layout.champion(generation - 1)
-    contender, champion = (Agent.parse("gumbel", model=model, sims=arena.sims) for model in models)
+
+def run(settings: Settings, layout: Layout, generation: int, workers: Workers = on_threads) -> None:
+    start, arena, parent = time.perf_counter(), settings.arena, settings.parent(generation)
+    brief = Brief(settings, layout, generation, (layout.model(generation), layout.champion(parent)))
     test = SequentialTest(arena.elo0, arena.elo1, arena.alpha, arena.beta)
-    seed = derive_seed(settings.seed, "arena", generation)
-    device = playing_device(settings, game)
-    with progress_bar(f"Arena {generation}: champion") as progress:
-        wins, ratio, result = challenge(
-            game, contender, champion, test, arena.max_pairs, seed, settings.threads, progress, device
+    parts: Any = _play(brief, _HOLDER, 2 * arena.max_pairs, workers)
+    with closing(parts):
+        wins, ratio, result = judge(parts, test)
+    ratings = {
+        opponent: _rating(
+            MatchResult.of(Played.join(list(_play(brief, opponent, arena.rating_games, workers))))
         )
-
-    ratings = {}
-    for opponent in arena.opponents:
-        with progress_bar(f"Arena {generation}: {opponent}") as progress:
-            deals = derive_seed(seed, opponent)
-            rated = match(
-                game,
-                contender,
-                fixed_agent(settings, opponent),
-                arena.rating_games,
-                deals,
-                settings.threads,
-                progress=progress,
-                device=device,
-            )
-        ratings[opponent] = _rating(rated)
-
-    shutil.copyfile(models[0 if wins else 1], output(layout.champion(generation)))
-    holder = json.loads(layout.metrics("arena", generation - 1).read_text(encoding="utf-8"))["champion"]
+        for opponent in arena.opponents
+    }
+    shutil.copyfile(brief.models[0 if wins else 1], output(layout.champion(generation)))
     metrics = {
         "verdict": "replace" if wins else "keep",
-        "champion": generation if wins else holder,
+        "champion": generation if wins else read_metrics(layout, "arena", parent)["champion"],
         "pairs": result.games // 2,
         "llr": ratio,
         **dict(zip(("score", "score_low", "score_high"), (result.score, *result.interval), strict=True)),
@@ -54,6 +45,36 @@ def run(settings: Settings, layout: Layout, generation: int) -> None:
         "seconds": time.perf_counter() - start,
     }
     write_json(layout.metrics("arena", generation), metrics)
+
+
+def _play(brief: Brief, opponent: str, games: int, workers: Workers) -> Iterator[Played]:
+    jobs = brief.jobs(batches_of(games, brief.once(_agents, opponent)))
+    named = ((f"{opponent}-{brief.generation}-{number}", (opponent, job)) for number, job in enumerate(jobs))
+    results: Any = workers(play_batches, brief, named, brief.jobs_at_once(brief.settings.threads))
+    with progress_bar(f"Arena {brief.generation}: {opponent}") as progress, closing(results):
+        for job, played in zip(jobs, results, strict=True):
+            progress(job[-1].stop, games)
+            yield played
+
+
+def play_batches(brief: Brief, job: tuple[str, Sequence[range]]) -> Played:
+    opponent, batches = job
+    seed, agents = (
+        derive_seed(brief.settings.seed, "arena", brief.generation, opponent),
+        brief.once(_agents, opponent),
+    )
+    parts = play_pairs(brief.game, agents, batches, seed, brief.threads_in_a_job, device=brief.device)
+    return Played.join([played for played, _ in parts])
+
+
+def _agents(brief: Brief, opponent: str) -> list[Agent]:
+    contender, holder = (
+        Agent.parse("gumbel", model=model, sims=brief.settings.arena.sims) for model in brief.models
+    )
+    agents = [contender, holder if opponent == _HOLDER else fixed_agent(brief.settings, opponent)]
+    for agent in agents:
+        agent.model(brief.game)  # A damaged file is named here, before any shard starts.
+    return agents
 
 
 def _rating(result: MatchResult) -> dict[str, float]:

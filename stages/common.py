@@ -1,22 +1,30 @@
 """What several stages need: the compiled game, the agents that the settings describe, and metrics files."""
 
+import functools
+import hashlib
 import json
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import penlight.engine
+from penlight.engine.cards.bytecode import MAX_DECKS
 from penlight.engine.cards.decks import Deck
 from penlight.engine.cards.pool import CardPool
-from penlight.engine.devices import CPU
+from penlight.engine.cards.random_decks import mutated_decks, random_decks
 from penlight.engine.envs.environment import Environment
 from penlight.engine.games.contract import Game
 from penlight.engine.games.loveca import Loveca
 from penlight.engine.games.names import LOVECA, make_game
 from penlight.engine.play.agents import Agent
+from penlight.engine.rng import derive_seed
 from penlight.stages.layout import Layout
 from penlight.stages.settings import Settings
 
 if TYPE_CHECKING:
     from penlight.engine.nets.checkpoint import Checkpoint
+
+
+_TRAINING_DECKS = 256
 
 
 def compiled_game(settings: Settings, layout: Layout) -> Game | Environment:
@@ -26,9 +34,23 @@ def compiled_game(settings: Settings, layout: Layout) -> Game | Environment:
     return Loveca(CardPool.load(layout.pool), [Deck(**deck) for deck in decks])
 
 
-def playing_device(settings: Settings, game: Game | Environment) -> str:
-    """A Gym environment runs on the CPU whatever the device, which then serves only training."""
-    return settings.device if isinstance(game, Game) else CPU
+def training_game(settings: Settings, game: Game | Environment, generation: int) -> Game | Environment:
+    """Add this generation's own mutated and random decks, so that every card gets played."""
+    shares = settings.selfplay.mutated_decks, settings.selfplay.random_decks
+    if not (isinstance(game, Loveca) and any(shares)):
+        return game
+    seed, decks = derive_seed(settings.seed, "decks", generation), game.decks
+    copies = max(1, int(_TRAINING_DECKS / (1 + sum(shares)) / len(decks)))
+    mutated, drawn = (round(share * copies * len(decks)) for share in shares)
+    others = mutated_decks(game.pool, decks, seed, mutated) + random_decks(game.pool, seed, drawn)
+    return Loveca(game.pool, [*decks * copies, *others][:MAX_DECKS])
+
+
+@functools.cache
+def source_hash() -> str:
+    folders = Path(penlight.engine.__file__).parent, Path(__file__).parent
+    sources = [path.read_bytes() for folder in folders for path in sorted(folder.rglob("*.py"))]
+    return hashlib.sha256(b"".join(sources)).hexdigest()
 
 
 def untrained(settings: Settings, game: Game | Environment, seed: int) -> "Checkpoint":

@@ -13,6 +13,10 @@ class Layout:
         return self.root / "params.yaml"
 
     @property
+    def lock(self) -> Path:
+        return self.root / "dvc.lock"
+
+    @property
     def local(self) -> Path:
         """What belongs to this machine alone, and can be deleted between runs."""
         return self.root / ".penlight"
@@ -67,6 +71,11 @@ class Layout:
     # Measurements have a tree of their own, so that `publish` can depend on all of them as one folder.
     def metrics(self, stage: str, generation: int) -> Path:
         return self.root / "data/metrics" / str(generation) / f"{stage}.json"
+
+    @property
+    def earlier(self) -> Path:
+        """The reports of the generations before the table."""
+        return self.metrics("history", 0)
 
     def profile_table(self, generation: int) -> Path:
         return self.metrics("profile", generation).with_suffix(".csv")

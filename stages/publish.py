@@ -3,12 +3,13 @@
 import csv
 import json
 import shutil
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from penlight.stages.layout import Layout
 from penlight.stages.settings import Settings
+from penlight.stages.start import read_reports
 
 GENERATION_STAGES = ("selfplay", "train", "export", "arena", "profile")
 LOSSES = ("policy_loss", "validation_policy_loss", "value_loss", "validation_value_loss")
@@ -23,18 +24,40 @@ def run(settings: Settings, layout: Layout, generation: int) -> None:
     shutil.copyfile(layout.profile_table(generation), layout.reports / "profile.csv")
     (layout.reports / "metrics.json").write_text(json.dumps(headline(history), indent=2) + "\n")
     _write_table(layout.reports / "elo.csv", ratings(history))
-    _write_table(layout.reports / "generations.csv", [_row(report) for report in history])
+    _write_table(layout.reports / "generations.csv", [generation_row(report) for report in history])
 
 
 def read_metrics(layout: Layout, stage: str, generation: int) -> dict[str, Any]:
     return json.loads(layout.metrics(stage, generation).read_bytes())
 
 
+def read_headline(layout: Layout) -> dict[str, Any]:
+    return json.loads((layout.reports / "metrics.json").read_bytes())
+
+
+def read_report(layout: Layout, generation: int) -> Report:
+    return {"generation": generation} | {
+        stage: read_metrics(layout, stage, generation) for stage in GENERATION_STAGES
+    }
+
+
+def earlier_reports(layout: Layout) -> list[Report]:
+    return read_reports(layout.earlier)
+
+
 def read_history(layout: Layout, latest: int) -> list[Report]:
-    return [
-        {"generation": number} | {stage: read_metrics(layout, stage, number) for stage in GENERATION_STAGES}
-        for number in range(1, latest + 1)
+    earlier = [
+        {name: report[name] for name in report if name != "origin"} for report in earlier_reports(layout)
     ]
+    return earlier + [read_report(layout, number) for number in range(len(earlier) + 1, latest + 1)]
+
+
+def flat(tree: Mapping[str, Any], separator: str) -> Iterator[tuple[str, Any]]:
+    for name, value in tree.items():
+        if isinstance(value, Mapping):
+            yield from ((f"{name}{separator}{inner}", leaf) for inner, leaf in flat(value, separator))
+        else:
+            yield name, value
 
 
 def ratings(history: Sequence[Report]) -> list[dict[str, Any]]:
@@ -50,7 +73,7 @@ def headline(history: Sequence[Report]) -> dict[str, Any]:
     """The champion's strength and the latest generation's main figures."""
     latest = history[-1]
     champion = latest["arena"]["champion"]
-    # The champion was rated as a contender, in its own generation. The untrained one never was.
+    # The champion was rated as a contender, in its own generation. That of generation 0 never was.
     results = history[champion - 1]["arena"]["opponents"] if champion else {}
     return {"generations": latest["generation"], "champion": champion, "against": results} | _figures(latest)
 
@@ -62,13 +85,15 @@ def _figures(report: Report) -> dict[str, float]:
     }
 
 
-def _row(report: Report) -> dict[str, Any]:
+def generation_row(report: Report) -> dict[str, Any]:
     gate = {name: report["arena"][name] for name in ("verdict", "champion", "score")}
     return {"generation": report["generation"]} | gate | _figures(report)
 
 
 def _write_table(path: Path, rows: Sequence[dict[str, Any]]) -> None:
     with path.open("w", newline="", encoding="utf-8") as file:
-        writer = csv.DictWriter(file, list(rows[0]), lineterminator="\n")
+        writer = csv.DictWriter(
+            file, list(dict.fromkeys(name for row in rows for name in row)), lineterminator="\n"
+        )
         writer.writeheader()
         writer.writerows(rows)

@@ -1,75 +1,114 @@
 """The newest model plays itself over every setup of the game, such as each pairing of the decks."""
 
 import hashlib
+import math
 import shutil
 import time
+from collections.abc import Sequence
+from itertools import chain
 from pathlib import Path
+from typing import Any
 
-import penlight.engine
+from penlight.engine.files import write_whole
 from penlight.engine.games.contract import Status
+from penlight.engine.play.agents import Agent
 from penlight.engine.play.selfplay import record_games, self_play
-from penlight.engine.play.shards import read_played, write_shard
+from penlight.engine.play.shards import is_whole, read_played, shard_bytes
 from penlight.engine.play.table import Deals, Played, rehearsed
 from penlight.engine.progress import progress_bar
 from penlight.engine.rng import derive_seed
 from penlight.engine.threads import in_order
-from penlight.stages.common import compiled_game, playing_device, selfplay_agent, write_json
+from penlight.stages.common import selfplay_agent, source_hash, write_json
+from penlight.stages.jobs import Brief, Workers, on_threads
 from penlight.stages.layout import Layout
 from penlight.stages.settings import Settings
 
 
-def run(settings: Settings, layout: Layout, generation: int) -> None:
-    game, agent = compiled_game(settings, layout), selfplay_agent(settings, layout.model(generation - 1))
-    seed = derive_seed(settings.seed, "selfplay", generation)
-    games, size = settings.selfplay.games, settings.selfplay.generators
-    folder = layout.unfinished(generation) / _fingerprint(settings, layout, generation)
-    folder.mkdir(parents=True, exist_ok=True)
-    shards = {folder / f"{start // size:05}.parquet": start for start in range(0, games, size)}
+def run(settings: Settings, layout: Layout, generation: int, workers: Workers = on_threads) -> None:
+    brief = Brief(settings, layout, generation, (layout.model(settings.parent(generation)),))
+    games, size = games_in(settings, generation), settings.selfplay.generators
+    folder = layout.unfinished(generation) / _fingerprint(brief)
+    shards = {
+        range(start, min(games, start + size)): folder / f"{start // size:05}.parquet"
+        for start in range(0, games, size)
+    }
+    missing = [numbers for numbers, path in shards.items() if not is_whole(path)]
+    if len(missing) < len(shards):
+        print(
+            f"Keeping {len(shards) - len(missing)} of {len(shards)} shards from an interrupted run.",
+            flush=True,
+        )
 
-    def play_shard(job: tuple[Path, Deals]) -> Played:
-        examples, played = record_games(game, agent, job[1])
-        write_shard(job[0], examples, played, game)
-        return played
-
-    self_play(game, agent, seed, [0])  # Keeps compilation out of the timing.
-    missing = [path for path in shards if not path.exists()]  # An interrupted run has left the others.
-    batches = (
-        Deals.numbered(game, seed, range(shards[path], min(games, shards[path] + size))) for path in missing
+    self_play(brief.training_game, brief.once(_agent), 0, [0])  # Keeps compilation out of the timing.
+    start, done = time.perf_counter(), games - sum(map(len, missing))
+    jobs = ((f"shard-{generation}-{job[0].start // size}", job) for job in brief.jobs(missing))
+    results = workers(
+        play_shards, brief, jobs, brief.jobs_at_once(settings.selfplay.evaluators or settings.threads)
     )
-    jobs = zip(missing, rehearsed(game, [agent], batches, playing_device(settings, game)), strict=True)
-    start, new_games, new_sims = time.perf_counter(), 0, 0
     with progress_bar(f"Self-play {generation}") as progress:
-        for part in in_order(play_shard, jobs, settings.selfplay.evaluators or settings.threads):
-            new_games, new_sims = new_games + len(part.status), new_sims + int(part.sims.sum())
-            progress(min(games, new_games + size * (len(shards) - len(missing))), games)
+        for numbers, content in zip(missing, chain.from_iterable(results), strict=True):
+            write_whole(shards[numbers], content)
+            progress(done := done + len(numbers), games)
     seconds = time.perf_counter() - start
 
-    played = Played.join([read_played(path) for path in shards])
-    shutil.rmtree(layout.selfplay(generation), ignore_errors=True)
-    layout.selfplay(generation).mkdir()
+    played = {numbers: read_played(path) for numbers, path in shards.items()}
+    speed = {
+        "seconds": seconds,
+        "sims_per_s": sum(int(played[numbers].sims.sum()) for numbers in missing) / seconds,
+        "games_per_s": sum(map(len, missing)) / seconds,
+    }
+    _link_in(list(shards.values()), layout.selfplay(generation))
+    write_json(
+        layout.metrics("selfplay", generation), _figures(Played.join(list(played.values())), brief) | speed
+    )
+
+
+def games_in(settings: Settings, generation: int) -> int:
+    """A weak player learns as much from fewer games, so the first generations are short."""
+    games, size = settings.selfplay.games, settings.selfplay.generators
+    return min(games, size * math.ceil(games * generation / settings.selfplay.warm_up / size))
+
+
+def play_shards(brief: Brief, batches: Sequence[range]) -> list[bytes]:
+    game, agent = brief.training_game, brief.once(_agent)
+    seed = derive_seed(brief.settings.seed, "selfplay", brief.generation)
+    deals = rehearsed(
+        game, [agent], (Deals.numbered(game, seed, numbers) for numbers in batches), brief.device
+    )
+    return list(
+        in_order(
+            lambda each: shard_bytes(*record_games(game, agent, each), game), deals, brief.threads_in_a_job
+        )
+    )
+
+
+def _agent(brief: Brief) -> Agent:
+    return selfplay_agent(brief.settings, brief.models[0])
+
+
+def _link_in(shards: Sequence[Path], folder: Path) -> None:
+    """The originals stay until training has begun: until DVC has noted this stage, it would delete the links."""
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir()
     for path in shards:
-        (layout.selfplay(generation) / path.name).hardlink_to(path)
+        (folder / path.name).hardlink_to(path)
+
+
+def _figures(played: Played, brief: Brief) -> dict[str, Any]:
     result = {"first_player_score": float(played.scores(played.first).mean())}
-    if game.players == 1:
-        result = {"mean_return": float(played.returns.mean())}
-    metrics = {
-        "games": games,
+    return {
+        "games": len(played.status),
         "positions": int(played.chosen_steps.sum()),
         "turns_per_game": float(played.turns.mean()),
-        **result,
+        **(result if brief.game.players > 1 else {"mean_return": float(played.returns.mean())}),
         "capped": int((played.status == Status.CAPPED).sum()),
-        "seconds": seconds,
-        "sims_per_s": new_sims / seconds,
-        "games_per_s": new_games / seconds,
     }
-    write_json(layout.metrics("selfplay", generation), metrics)
-    shutil.rmtree(layout.unfinished(generation))
 
 
-def _fingerprint(settings: Settings, layout: Layout, generation: int) -> str:
+def _fingerprint(brief: Brief) -> str:
     """Hash all that the shards depend on."""
-    sources = sorted(Path(penlight.engine.__file__).parent.rglob("*.py"))
-    digest = hashlib.sha256(repr((settings.seed, settings.device, settings.selfplay)).encode())
-    for path in (*sorted(layout.game.parent.iterdir()), layout.model(generation - 1), *sources):
+    settings = brief.settings
+    digest = hashlib.sha256(repr((settings.seed, settings.device, settings.selfplay, source_hash())).encode())
+    for path in brief.files:
         digest.update(path.read_bytes())
     return digest.hexdigest()[:16]

@@ -1,7 +1,5 @@
 """Every setting of the pipeline. Defaults are the `quick` size; descriptions comment `params.yaml`."""
 
-from collections.abc import Iterator
-from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -12,19 +10,13 @@ from pydantic import (
     Field,
     PositiveInt,
     Strict,
-    ValidationError,
     ValidationInfo,
     field_validator,
 )
-from pydantic_core import ErrorDetails
-from ruamel.yaml import YAML
-from ruamel.yaml.error import MarkedYAMLError, YAMLError
 
 from penlight.engine.devices import CPU, check_device_name
-from penlight.engine.errors import InputError
 from penlight.engine.games.names import LOVECA, MAX_HISTORY, check_game_name, is_gym
 
-Location = tuple[int | str, ...]
 FilePath = Annotated[Path, Strict(False)]
 
 
@@ -54,6 +46,11 @@ class Network(Section):
 
 class SelfPlay(Section):
     games: int = setting(2048, "games in each generation", ge=2)
+    warm_up: int = setting(1, "generations over which their number grows to that", ge=1)
+    mutated_decks: float = setting(
+        0.0, "loveca only: changed copies of the decks, for each of them", ge=0, le=100
+    )
+    random_decks: float = setting(0.0, "loveca only: random legal decks, for each of the decks", ge=0, le=100)
     evaluators: int = setting(0, "threads, each with its own batches; 0 follows `threads`", ge=0, le=4096)
     generators: int = setting(256, "games side by side on each, and in each Parquet file", ge=1)
     batch_size: int = setting(256, "most positions in one call of the network", ge=1, le=1_000_000)
@@ -77,6 +74,10 @@ class Train(Section):
     search_value_share: float = setting(
         0.5, "alpha only: 1 learns the search's value, 0 the outcome", ge=0, le=1
     )
+    td_lambda: float = setting(
+        1.0, "alpha only: below 1, later search values stand in for the outcome", ge=0, le=1
+    )
+    mixed_precision: bool = setting(False, "bfloat16 on a CPU that has it; a GPU always uses it")
     unroll_steps: int = setting(5, "mu only: steps imagined from each position", ge=1)
     td_steps: int = setting(10, "mu only: rewards counted before the search's value stands in", ge=1)
     threads: int = setting(2, "torch's threads; their number changes the weights", ge=1)
@@ -155,9 +156,11 @@ class Generation(Section):
     parent: int
 
 
-def generation_table(count: int) -> dict[str, dict[str, int]]:
-    """DVC has no arithmetic, so each generation's parent is spelt out."""
-    return {str(number): {"parent": number - 1} for number in range(1, count + 1)}
+def generation_table(latest: int, base: int = 0) -> dict[str, dict[str, int]]:
+    """DVC has no arithmetic, so each generation's parent is spelt out. Generation 0 stands for `base`."""
+    return {
+        str(number): {"parent": (number - 1) * (number > base + 1)} for number in range(base + 1, latest + 1)
+    }
 
 
 class Settings(Section):
@@ -172,6 +175,8 @@ class Settings(Section):
     device: Annotated[str, AfterValidator(check_device_name)] = setting(
         CPU, "cpu, or cuda for self-play, training and the arena"
     )
+    scheduler: str = setting("", "a Dask scheduler, such as tcp://10.0.0.1:8786, for self-play and the arena")
+    start: FilePath | None = setting(None, "a folder with the weights that generation 0 starts from")
     cards: tuple[FilePath, ...] = setting(
         ("data/demo/cards.json",), "card lists; later ones add to earlier ones", strict=False, min_length=1
     )
@@ -188,6 +193,15 @@ class Settings(Section):
         generation_table(5), "`penlight run --generations N` rewrites this table and `latest`.", min_length=1
     )
     latest: int = setting(5, "the generation whose champion is published")
+    goal: int = setting(0, "if above `latest`, `penlight run` goes on to it, a table at a time", ge=0)
+
+    @property
+    def base(self) -> int:
+        """The generation that the table carries on from."""
+        return int(next(iter(self.generations))) - 1
+
+    def parent(self, generation: int) -> int:
+        return generation - 1 if generation > self.base + 1 else 0
 
     @field_validator("method")
     @classmethod
@@ -209,9 +223,13 @@ class Settings(Section):
     @field_validator("generations")
     @classmethod
     def _in_line(cls, table: dict[str, Generation]) -> dict[str, Generation]:
-        for number, (name, row) in enumerate(table.items(), start=1):
-            if (name, row.parent) != (str(number), number - 1):
-                raise ValueError(f'row {number} must be "{number}": {{parent: {number - 1}}}')
+        first = next(iter(table))
+        base = int(first) - 1 if first.isdecimal() and int(first) else 0
+        for (name, row), (due, wanted) in zip(
+            table.items(), generation_table(base + len(table), base).items(), strict=True
+        ):
+            if (name, row.parent) != (due, wanted["parent"]):
+                raise ValueError(f'row {int(due) - base} must be "{due}": {{parent: {wanted["parent"]}}}')
         return table
 
     @field_validator("latest")
@@ -220,86 +238,3 @@ class Settings(Section):
         if "generations" in info.data and str(latest) not in info.data["generations"]:
             raise ValueError(f"is not in the table; `penlight run --generations {latest}` sets both")
         return latest
-
-
-def read_settings(path: Path) -> Settings:
-    """Read and check a `params.yaml`. The files that it names come back joined to its folder."""
-    settings = parse_settings(read_yaml(path), path)
-    folder = path.parent
-    game = str(folder / settings.game) if settings.game.endswith(".py") else settings.game
-    cards = tuple(folder / file for file in settings.cards)
-    return settings.model_copy(update={"game": game, "cards": cards, "decks": folder / settings.decks})
-
-
-def read_yaml(path: Path) -> Any:
-    """Load with DVC's own parser and encoding, keeping comments and line numbers."""
-    try:
-        return YAML().load(path.read_text(encoding="utf-8"))
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}") from None
-    except UnicodeDecodeError:
-        raise InputError(f"{path}: save it as UTF-8, the only encoding that DVC reads") from None
-    except MarkedYAMLError as error:
-        raise InputError(f"{path}, line {error.problem_mark.line + 1}: {error.problem}") from None
-    except YAMLError as error:
-        raise InputError(f"{path}: {error}") from None
-
-
-def parse_settings(document: Any, path: Path | None) -> Settings:
-    """Check what `read_yaml` loaded from `path`, and report all its faults at once."""
-    if not isinstance(document, dict):
-        raise InputError(f"{path}: expected settings, as lines of `name: value`")
-    try:
-        return Settings.model_validate(document)
-    except ValidationError as error:
-        faults = []
-        for fault in error.errors():
-            name = ".".join(map(str, fault["loc"]))
-            place = f"{path}, line {_line(document, fault['loc'])}: " if path else ""
-            faults.append(f"{place}{name}: {_cause(fault)}")
-        raise InputError("\n".join(faults)) from None
-
-
-def _line(node: Any, location: Location) -> int:
-    """The line of the deepest part of `location` that the file has."""
-    line = 0
-    for key in location:
-        places = getattr(getattr(node, "lc", None), "data", None) or {}
-        if key not in places:
-            break
-        line, node = places[key][0], node[key]
-    return line + 1
-
-
-def _cause(fault: ErrorDetails) -> str:
-    match fault["type"]:
-        case "extra_forbidden":
-            return f"unknown setting; the nearest is {_nearest(fault['loc'])}"
-        case "value_error":
-            return str(fault["ctx"]["error"])
-        case "missing":
-            return "is missing"
-        case "tuple_type":
-            return f"should be a list, such as [{fault['input']}]"
-        case "too_short":
-            return "should not be empty"
-        case "model_type":
-            return "should hold indented lines of `name: value`"
-        case "path_type":
-            return f"should be a path, not {fault['input']!r}"
-    return f"{fault['msg'].removeprefix('Input ')}, not {fault['input']!r}"
-
-
-def _names(values: dict[str, Any]) -> Iterator[str]:
-    for name, value in values.items():
-        yield name
-        yield from (f"{name}.{inner}" for inner in (_names(value) if isinstance(value, dict) else ()))
-
-
-def _nearest(location: Location) -> str:
-    if location[0] == "generations":
-        return "parent"
-    names = [*_names(Settings().model_dump(exclude={"generations"})), "generations"]
-    # A known name in the wrong section is a likelier slip than a misspelling.
-    misplaced = [name for name in names if name.split(".")[-1] == location[-1]]
-    return get_close_matches(".".join(map(str, location)).lower(), misplaced or names, n=1, cutoff=0)[0]

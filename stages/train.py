@@ -2,13 +2,13 @@
 
 import shutil
 import time
+from functools import partial
 from pathlib import Path
-from typing import Any
 
 from penlight.engine.devices import CUDA
 from penlight.engine.gpu.parity import checked_device
 from penlight.engine.nets.checkpoint import Checkpoint
-from penlight.engine.nets.training import Recipe, train
+from penlight.engine.nets.training import Recipe, cpu_has_bfloat16, train
 from penlight.engine.play.shards import read_shard
 from penlight.engine.progress import progress_bar
 from penlight.engine.rng import derive_seed
@@ -20,18 +20,15 @@ from penlight.stages.settings import Settings
 def run(settings: Settings, layout: Layout, generation: int) -> None:
     start, game = time.perf_counter(), compiled_game(settings, layout)
     checked_device(settings.device, game)
-    shards: list[Any] = [read_shard(path, game) for path in _carry_window(settings, layout, generation)]
-    examples = shards[0].join(shards)
-    del shards
-    checkpoint = Checkpoint.load(layout.checkpoint(generation - 1), game)
-    recipe = Recipe(
-        **settings.train.model_dump(exclude={"window"}),
-        device=settings.device,
-        mixed_precision=settings.device == CUDA,
-    )
+    shutil.rmtree(layout.unfinished(generation), ignore_errors=True)  # DVC has noted the shards by now.
+    window = [partial(read_shard, path, game) for path in _carry_window(settings, layout, generation)]
+    checkpoint = Checkpoint.load(layout.checkpoint(settings.parent(generation)), game)
+    mixed = settings.device == CUDA or (settings.train.mixed_precision and cpu_has_bfloat16())
+    given = settings.train.model_dump(exclude={"window", "mixed_precision"})
+    recipe = Recipe(**given, device=settings.device, mixed_precision=mixed)
     with progress_bar(f"Training {generation}") as progress:
         metrics = train(
-            checkpoint, examples, game, recipe, derive_seed(settings.seed, "train", generation), progress
+            checkpoint, window, game, recipe, derive_seed(settings.seed, "train", generation), progress
         )
     checkpoint.save(output(layout.checkpoint(generation)))
     write_json(layout.metrics("train", generation), metrics | {"seconds": time.perf_counter() - start})
@@ -39,7 +36,7 @@ def run(settings: Settings, layout: Layout, generation: int) -> None:
 
 def _carry_window(settings: Settings, layout: Layout, generation: int) -> list[Path]:
     """Gather the window as this stage's own output, since a DVC stage cannot depend on a range of others."""
-    older = layout.window(generation - 1).glob("*.parquet")
+    older = layout.window(settings.parent(generation)).glob("*.parquet")
     shards = {
         path.name: path for path in older if int(path.name.split("-")[0]) > generation - settings.train.window
     }

@@ -4,11 +4,11 @@ import re
 import reprlib
 import unicodedata
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from penlight.engine.cards.catalog import id_key
-from penlight.engine.cards.textfiles import parse_json, whole_number
+from penlight.engine.cards.textfiles import parse_json, parse_yaml, whole_number
 from penlight.engine.errors import InputError
 
 
@@ -29,8 +29,11 @@ _COMMENT = re.compile(r"#.*|//.*")
 _CELL_BORDERS = re.compile(r'[\s,;|"\u200b\ufeff]+')
 _BULLET = re.compile(r"^(?:[-*] |[・•] ?)")
 _COUNT = r"(?P<count>\d{1,3})枚?"
-_COUNT_FIRST = re.compile(rf"[x×✕*]?{_COUNT}(?: x |x ?| ?[×✕*:] ?| )(?P<card>.+)", re.IGNORECASE)
+_COUNT_FIRST = re.compile(
+    rf"[x×✕*]?{_COUNT}(?: x |x ?| ?[×✕*:] ?| |(?=[a-z]\S*-))(?P<card>.+)", re.IGNORECASE
+)
 _COUNT_LAST = re.compile(rf"(?P<card>.+?)(?: ?[x×✕*:] ?| \(?){_COUNT}[x)]?", re.IGNORECASE)
+_COUNT_JOINED = re.compile(r"(?P<card>.+?(?:[a-z+]\d??|-\d{3}))(?P<count>12|[1-9])", re.IGNORECASE)
 _LIKE_AN_ID = re.compile(r"[a-z!]-\w+-\w*\d|[a-z!]-?\d{3}\b|\d{3}-[a-z]")  # Searched for in an `id_key`.
 _LABEL = re.compile(r"[\W_]*|[\[【<■●◆=].*|--.*|.*:")
 _HEADING = re.compile(  # Matched against letters and digits alone.
@@ -39,9 +42,23 @@ _HEADING = re.compile(  # Matched against letters and digits alone.
     re.IGNORECASE,
 )
 _MAX_LINE = 500
+_MAIN_DECK = 60
 
 
 def text_entries(text: str, source: str) -> Iterator[Entry]:
+    """A rarity can end in a digit, so a count may touch its id only if all do, in a list too short otherwise."""
+    entries = list(_lines(text, source))
+    joined = [
+        match for entry in entries if not entry.count and (match := _COUNT_JOINED.fullmatch(entry.card_id))
+    ]
+    if len(joined) == len(entries) < _MAIN_DECK <= sum(int(match["count"]) for match in joined):
+        return (
+            replace(e, card_id=m["card"], count=int(m["count"])) for e, m in zip(entries, joined, strict=True)
+        )
+    return iter(entries)
+
+
+def _lines(text: str, source: str) -> Iterator[Entry]:
     """Parse `ID x N` and `N x ID` lines. Only a line that cannot be a card is passed over."""
     in_title = True
     for number, raw in enumerate(text.splitlines(), start=1):
@@ -67,17 +84,7 @@ def _tidy(line: str) -> str:
 
 def yaml_entries(text: str, source: str) -> Iterator[Entry]:
     """Parse `main_deck: {members, lives}` and `energy_deck`, lists of `{card_code, count}`."""
-    from ruamel.yaml import YAML
-    from ruamel.yaml.error import MarkedYAMLError, YAMLError
-
-    try:
-        document = YAML(typ="safe", pure=True).load(text)
-    except MarkedYAMLError as error:
-        place = f"{source}, line {error.problem_mark.line + 1}" if error.problem_mark else source
-        raise InputError(f"{place}: not valid YAML: {error.problem}") from error
-    except (YAMLError, ValueError, TypeError, LookupError, RecursionError) as error:
-        raise InputError(f"{source}: not valid YAML: {error}") from error
-    return _document_entries(document, "count", text, source)
+    return _document_entries(parse_yaml(text, source), "count", text, source)
 
 
 def json_entries(text: str, source: str) -> Iterator[Entry]:

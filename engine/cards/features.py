@@ -10,6 +10,7 @@ from penlight.engine.cards.bytecode import COLOURS, NO_GUARD, REGISTER, STATS, O
 from penlight.engine.cards.disassembler import instructions
 from penlight.engine.cards.pool import CardPool
 
+_COSTS = 18
 CARD_FEATURES = np.dtype(
     [
         ("is_member", "f4"),
@@ -26,6 +27,7 @@ CARD_FEATURES = np.dtype(
         ("dealt_to", "f4", 16),
         ("energy_from", "f4", 4),
         ("looked_at", "f4"),
+        ("cost", "f4", _COSTS),
     ]
 )
 _TYPICAL = np.full(STATS, 3, np.float32)
@@ -41,6 +43,7 @@ def card_features(pool: CardPool) -> np.ndarray:
     rows["stats"] = stats / _TYPICAL
     rows["stats"][:, Stat.BLADE_HEART] = 0
     rows["blade_heart"] = np.eye(COLOURS)[stats[:, Stat.BLADE_HEART]]
+    rows["cost"] = np.eye(_COSTS)[stats[:, Stat.COST].clip(0, _COSTS - 1)] * rows["is_member"][:, None]
     rows["total_hearts"] = stats[:, Stat.HEARTS : Stat.HEARTS + COLOURS].sum(axis=1) / 4
     rows["total_need"] = stats[:, Stat.NEED : Stat.NEED + COLOURS].sum(axis=1) / 8
     for row, card in zip(rows, pool.cards, strict=True):

@@ -8,8 +8,9 @@ from pathlib import Path
 
 from penlight.engine.cards.catalog import MAX_CARD_LIST_BYTES, read_catalog
 from penlight.engine.cards.pool import CardPool
-from penlight.engine.cards.textfiles import read_text
-from penlight.engine.jit.cache import cache_folder, store
+from penlight.engine.cards.textfiles import read_start
+from penlight.engine.files import write_whole
+from penlight.engine.jit.cache import cache_folder
 
 DEMO_CARDS = Path(str(files("penlight.data"))) / "cards.json"
 DEMO_DECKS = DEMO_CARDS.with_name("decks")
@@ -33,7 +34,7 @@ def load_cards(*paths: Path | str) -> CardPool:
         catalog = read_catalog([path for path in lists if path.suffix != SCRIPT_SUFFIX])
         scripts = [script for path in lists if path.suffix == SCRIPT_SUFFIX for script in read_scripts(path)]
         print(f"Compiling {len(catalog)} cards. This happens once for each card list.", file=sys.stderr)
-        store(cached, compile_catalog(catalog, scripts).to_bytes())
+        write_whole(cached, compile_catalog(catalog, scripts).to_bytes())
     return CardPool.load(cached)
 
 
@@ -41,7 +42,7 @@ def _fingerprint(lists: Sequence[Path]) -> str:
     compiler = sorted(path for path in Path(__file__).parent.rglob("*.*") if path.suffix != ".pyc")
     digest = hashlib.sha256()
     for text in [
-        *(read_text(path, MAX_CARD_LIST_BYTES).encode() for path in lists),
+        *(read_start(path, MAX_CARD_LIST_BYTES + 1) for path in lists),
         *map(Path.read_bytes, compiler),
     ]:
         digest.update(hashlib.sha256(text).digest())

@@ -83,6 +83,12 @@ def estimate(state: Record, rules: Record) -> float:
 
 
 @overridable
+def plausibility(state: Record, rules: Record, player: int) -> float:
+    """Say in (0, 1] how well a world resampled for `player` fits the choices that the other has made unseen."""
+    return 1.0
+
+
+@overridable
 def play_out(state: Record, rules: Record) -> int:
     """Finish a game with uniformly random actions, drawn from its own stream. Return how many."""
     steps = 0

@@ -11,10 +11,11 @@ import numba
 import torch
 from cuda import core
 
+from penlight.engine.files import write_whole
 from penlight.engine.gpu.device import Device
 from penlight.engine.gpu.memory import Records, numpy_type
 from penlight.engine.jit import Kernel
-from penlight.engine.jit.cache import cache_folder, store
+from penlight.engine.jit.cache import cache_folder
 from penlight.engine.jit.ptx import to_ptx
 
 _BLOCK = 64
@@ -82,7 +83,7 @@ def assemble(ptx: str, capability: tuple[int, int]) -> Any:
     architecture = "sm_{}{}".format(*capability)
     path = cache_folder() / "cuda" / f"{hashlib.sha256(ptx.encode()).hexdigest()[:24]}.{architecture}.cubin"
     if not path.exists():
-        store(path, bytes(linker(ptx, architecture).link("cubin").code))
+        write_whole(path, bytes(linker(ptx, architecture).link("cubin").code))
     return core.ObjectCode.from_cubin(path.read_bytes())
 
 

@@ -1,8 +1,9 @@
 """Arrays of records in torch's memory, so that kernels and networks share them without a copy."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import torch
@@ -27,7 +28,7 @@ class Records:
     def __getitem__(self, key: Any) -> Any:
         if not isinstance(key, str):
             return Records(self.raw[key], self.dtype)
-        kind, offset = (self.dtype.fields or {})[key][:2]
+        kind, offset = cast(Any, self.dtype).fields[key][:2]
         field = self.raw[..., offset : offset + kind.itemsize].view(torch_type(kind.base))
         return field.view(*self.shape, *kind.shape)
 
@@ -44,7 +45,7 @@ def numpy_type(array: Tensor | Records) -> np.dtype:
     return array.dtype if isinstance(array, Records) else np.dtype(str(array.dtype).removeprefix("torch."))
 
 
-Shapes = list[tuple[tuple[int, ...], Any]]
+Shapes = Sequence[tuple[tuple[int, ...], Any]]
 """The shape and type of each array that one game needs."""
 
 

@@ -2,6 +2,7 @@
 
 import functools
 import sys
+from typing import Any
 
 import numpy as np
 
@@ -73,7 +74,7 @@ def _same_bytes(device: Device, what: str, found: Records, wanted: np.ndarray, f
     _report(device, what, (found.raw.cpu().numpy() != wanted[:, None].view(np.uint8)).any(1), first)
 
 
-def _report(device: Device, what: str, differs: np.ndarray, first: int = 0) -> None:
+def _report(device: Device, what: str, differs: Any, first: int = 0) -> None:
     if differs.any():
         raise ParityError(
             f"{device.name} and the CPU disagree on {what} in {differs.sum()} of {len(differs)} games, "

@@ -95,8 +95,8 @@ class VectorEnv:
         self.states, self._views, self._seats, players, legal = on.allocate(
             games, [((), game.state), ((), game.view), ((), _SEAT), ((), "i8"), ((game.max_actions,), "i4")]
         )
-        self.observations = Observations(
-            players, *(self._views[name] for name in Observations._fields[1:-1]), legal
+        self.observations = Observations._make(
+            [players, *(self._views[name] for name in Observations._fields[1:-1]), legal]
         )
         self.reset()
 

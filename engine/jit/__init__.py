@@ -19,7 +19,7 @@ from penlight.engine.jit.functions import (
     overridable,
     record,
 )
-from penlight.engine.jit.intrinsics import clear_record, copy_record, count, highest, lowest, ticks
+from penlight.engine.jit.intrinsics import clear_record, copy_record, count, highest, lowest, on_stack, ticks
 
 __all__ = [
     "Array",
@@ -36,6 +36,7 @@ __all__ = [
     "inner",
     "kernel",
     "lowest",
+    "on_stack",
     "overridable",
     "record",
     "ticks",

@@ -20,6 +20,8 @@ import numpy as np
 from numba.core import caching, serialize
 from numba.core.dispatcher import Dispatcher
 
+from penlight.engine.files import write_whole
+
 IMPLEMENTATIONS: dict[Callable[..., Any], dict[Any, Callable[..., Any]]] = {}
 """Each jitted function's code by record type, or under None if it serves all types."""
 
@@ -31,14 +33,6 @@ def cache_folder() -> Path:
     import platformdirs
 
     return platformdirs.user_cache_path("penlight")
-
-
-def store(path: Path, content: bytes) -> None:
-    """Write a cache file so that a process beside this one sees all of it or nothing."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_suffix(f".{os.getpid()}.partial")
-    partial.write_bytes(content)
-    partial.replace(path)
 
 
 class EntryCache(caching.NullCache):
@@ -54,7 +48,7 @@ class EntryCache(caching.NullCache):
         return numba.core.compiler.CompileResult._rebuild(context, *pickle.loads(path.read_bytes()))
 
     def save_overload(self, signature: Any, result: Any) -> None:
-        store(self._path(signature, result.target_context), serialize.dumps(result._reduce()))
+        write_whole(self._path(signature, result.target_context), serialize.dumps(result._reduce()))
 
     def _path(self, signature: Any, context: Any) -> Path:
         facts = fingerprint(self._function, signature), context.codegen().magic_tuple()

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import numba
+import numpy as np
 from llvmlite import ir
 from numba.core import cgutils, types
 from numba.extending import intrinsic
@@ -69,6 +71,23 @@ def clear_record(_typing: Any, target: Any) -> Any:
             builder.store(unit(0), builder.gep(to, [loop.index]))
 
     return types.void(target), emit
+
+
+@intrinsic(prefer_literal=True)
+def on_stack(_typing: Any, length: Any, zero: Any) -> Any:
+    """Return a record that lasts until the caller returns. Its `values` are so many unset numbers like `zero`."""
+    if not isinstance(length, types.IntegerLiteral):
+        return None
+    layout = np.dtype(
+        [("values", "f8" if isinstance(zero, types.Float) else "i8", length.literal_value)], align=True
+    )
+    result = numba.from_dtype(layout)
+
+    def emit(context: Any, builder: Any, _signature: Any, _args: Any) -> Any:
+        room = cgutils.alloca_once(builder, _WORD, length.literal_value)
+        return builder.bitcast(room, context.get_value_type(result))
+
+    return result(length, zero), emit
 
 
 def _units(record_type: Any) -> tuple[Any, int]:

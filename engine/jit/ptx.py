@@ -15,7 +15,8 @@ from numba import cuda, types  # noqa: E402
 from numba.cuda import codegen, dispatcher  # noqa: E402
 from numba.cuda.typing import arraydecl  # noqa: E402
 
-from penlight.engine.jit.cache import cache_folder, fingerprint, store  # noqa: E402
+from penlight.engine.files import write_whole  # noqa: E402
+from penlight.engine.jit.cache import cache_folder, fingerprint  # noqa: E402
 from penlight.engine.jit.functions import Kernel  # noqa: E402
 
 _LONGEST_INLINED = 400
@@ -31,7 +32,7 @@ def to_ptx(kernel: Kernel, arguments: Any, capability: tuple[int, int]) -> str:
     digest = hashlib.sha256(repr(facts).encode()).hexdigest()[:24]
     path = cache_folder() / "cuda" / f"{kernel.body.__name__}-{digest}.ptx"
     if not path.exists():
-        store(path, _compile(kernel, arguments, capability).encode())
+        write_whole(path, _compile(kernel, arguments, capability).encode())
     return path.read_text()
 
 

@@ -1,9 +1,13 @@
 """What travels with a network's weights, in checkpoints and in ONNX files alike."""
 
 import math
-from dataclasses import asdict, dataclass
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, replace
+from itertools import product
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from penlight.engine.errors import InputError
 
@@ -42,7 +46,25 @@ class ModelCard(Card):
         return len(self.columns["action_features"]) + self.embedding
 
     def fits(self, game: Any) -> bool:
-        return self.columns == game.encoding.columns
+        """Layouts only grow, so an older model has some of today's columns. A board's are numbered, and fixed."""
+        return self.columns == game.encoding.columns or (
+            not game.action_space and not self.unknown_columns(game)
+        )
+
+    def unknown_columns(self, game: Any) -> list[str]:
+        known = game.encoding.columns
+        if self.columns.keys() != known.keys():
+            return ["its kinds of features"]
+        return [name for kind, names in self.columns.items() for name in names if name not in known[kind]]
+
+    def weight_columns(self) -> dict[str, list[Any]]:
+        """Name the columns of each weight that reads an input."""
+        columns, embedding = self.columns, range(self.embedding)
+        return {
+            "card_encoder.0.weight": columns["item_features"],
+            "trunk.0.weight": [*columns["features"], *product(columns["bags"], embedding)],
+            "action_encoder.0.weight": [*columns["action_features"], *embedding],
+        }
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -64,6 +86,18 @@ class MuZeroCard(Card):
         )
 
 
+def widened(array: np.ndarray, names: Sequence[Any], new_names: Sequence[Any]) -> np.ndarray:
+    """Return a matrix with the columns `new_names`, and zeros in those that it lacked."""
+    places = {name: place for place, name in enumerate(new_names)}
+    wider = np.zeros((len(array), len(new_names)), array.dtype)
+    wider[:, [places[name] for name in names]] = array
+    return wider
+
+
+def up_to_date(card: ModelCard | MuZeroCard, game: Any) -> ModelCard | MuZeroCard:
+    return replace(card, columns=game.encoding.columns) if isinstance(card, ModelCard) else card
+
+
 def read_card(fields: dict[str, Any], path: Path, game: Any) -> ModelCard | MuZeroCard:
     """Check that the model in `path` can play `game`."""
     if "version" not in fields:
@@ -76,6 +110,8 @@ def read_card(fields: dict[str, Any], path: Path, game: Any) -> ModelCard | MuZe
     if card.game != game.name:
         raise InputError(f"{path}: a model for {card.game}, not for {game.name}")
     if not card.fits(game):
-        hint = "; is the history the same?" * bool(game.action_space)
+        hint = "; is the history the same?"
+        if isinstance(card, ModelCard) and not game.action_space:
+            hint = f", such as {card.unknown_columns(game)[0]}; is it from a newer release?"
         raise InputError(f"{path}: was trained on other input features than {game.name} gives here{hint}")
     return card

@@ -1,5 +1,6 @@
 """A network in training, and its file."""
 
+import zipfile
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -7,7 +8,7 @@ from typing import Any
 import torch
 
 from penlight.engine.errors import InputError
-from penlight.engine.nets.card import ModelCard, MuZeroCard, read_card
+from penlight.engine.nets.card import ModelCard, MuZeroCard, read_card, up_to_date, widened
 from penlight.engine.nets.muzero import MuZero
 from penlight.engine.nets.network import Network
 
@@ -16,7 +17,7 @@ from penlight.engine.nets.network import Network
 class Checkpoint:
     network: Any
     """A `Network` or a `MuZero`."""
-    optimiser_state: dict[str, Any] | None = None
+    optimiser_state: list[dict[str, Any]] | None = None
 
     @classmethod
     def of(cls, card: ModelCard | MuZeroCard, seed: int = 0) -> "Checkpoint":
@@ -48,9 +49,17 @@ class Checkpoint:
     @classmethod
     def load(cls, path: Path, game: Any) -> "Checkpoint":
         try:
+            with zipfile.ZipFile(path) as archive:  # torch does not look at the checksums.
+                if part := archive.testzip():
+                    raise ValueError(f"its part {part} is damaged")
             content = dict(torch.load(path, map_location="cpu", weights_only=True))
         except Exception as error:  # torch raises many kinds for a damaged file.
             raise InputError(f"{path}: cannot be read as a checkpoint: {error}") from None
-        network = cls.of(read_card(content.get("penlight", {}), path, game)).network
+        old = read_card(content.get("penlight", {}), path, game)
+        network = cls.of(up_to_date(old, game)).network
+        if isinstance(old, ModelCard) and network.card != old:
+            for name, columns in network.card.weight_columns().items():
+                weight = widened(content["weights"][name].numpy(), old.weight_columns()[name], columns)
+                content["weights"][name], content["optimiser"] = torch.from_numpy(weight), None
         network.load_state_dict(content["weights"])
         return cls(network, content["optimiser"])

@@ -1,16 +1,15 @@
 """Running an exported model with ONNX Runtime."""
 
-import json
 import os
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from penlight.engine.errors import InputError
 from penlight.engine.games.contract import Game
 from penlight.engine.jit import Array, entry
-from penlight.engine.nets.card import ModelCard, MuZeroCard, read_card
+from penlight.engine.nets.card import ModelCard, MuZeroCard, up_to_date
+from penlight.engine.nets.files import card_in, read_model, read_sealed
 from penlight.engine.nets.inputs import Inputs, write_inputs
 
 
@@ -23,15 +22,11 @@ def load_model(path: Path, game: Any) -> "Evaluator | MuZeroEvaluator":
     options.intra_op_num_threads = options.inter_op_num_threads = 1  # Games run in parallel instead.
     options.enable_mem_pattern = False  # No two batches have the same shape.
     options.log_severity_level = 4
-    try:
-        session = onnxruntime.InferenceSession(path.read_bytes(), options, ["CPUExecutionProvider"])
-    except OSError as error:
-        raise InputError(f"{path}: cannot be read: {error.strerror}") from None
-    except Exception as error:  # ONNX Runtime's errors share no narrower base.
-        raise InputError(f"{path}: not an ONNX model: {error}") from None
-    card = read_card(
-        json.loads(session.get_modelmeta().custom_metadata_map.get("penlight", "{}")), path, game
-    )
+    session = onnxruntime.InferenceSession(read_sealed(path), options, ["CPUExecutionProvider"])
+    card = card_in(session.get_modelmeta().custom_metadata_map, path, game)
+    if card != up_to_date(card, game):  # Only then is onnx worth its import.
+        model, card = read_model(path, game)
+        session = onnxruntime.InferenceSession(model.SerializeToString(), options, ["CPUExecutionProvider"])
     return (
         MuZeroEvaluator(session, card, game)
         if isinstance(card, MuZeroCard)

@@ -14,11 +14,13 @@ import numpy as np
 import onnx
 import torch
 
+from penlight.engine.files import write_whole
 from penlight.engine.games.contract import Game, Status
 from penlight.engine.games.position import Batch
-from penlight.engine.jit.cache import cache_folder, store
+from penlight.engine.jit.cache import cache_folder
 from penlight.engine.nets.dataset import Examples
 from penlight.engine.nets.evaluator import load_model
+from penlight.engine.nets.files import sealed
 from penlight.engine.nets.muzero import MuZero
 from penlight.engine.nets.network import Network
 
@@ -32,13 +34,13 @@ def to_onnx(network: Network | MuZero) -> bytes:
     shape = repr((network.card, sources, torch.__version__, version("onnxscript")))
     path = cache_folder() / "graphs" / f"{hashlib.sha256(shape.encode()).hexdigest()[:24]}.onnx"
     if not path.exists():
-        store(path, _trace(copy.deepcopy(network)))
+        write_whole(path, _trace(copy.deepcopy(network)))
     model, weights = onnx.load_from_string(path.read_bytes()), network.state_dict()
     for tensor in model.graph.initializer:
         if tensor.name in weights:
             tensor.CopyFrom(onnx.numpy_helper.from_array(weights.pop(tensor.name).numpy(), tensor.name))
     assert not weights, f"the exporter has folded {list(weights)} away"
-    return model.SerializeToString()
+    return sealed(model.SerializeToString())
 
 
 def _trace(network: Network | MuZero) -> bytes:

@@ -1,8 +1,8 @@
 """Fitting the network to self-play."""
 
 import math
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, fields
 from functools import partial
 from typing import Any
 
@@ -12,14 +12,17 @@ from torch import Tensor
 
 from penlight.engine.devices import CPU
 from penlight.engine.games.contract import Game
+from penlight.engine.jit import Array, entry
 from penlight.engine.nets.checkpoint import Checkpoint
 from penlight.engine.nets.dataset import Examples
 from penlight.engine.nets.episodes import Episodes
 from penlight.engine.nets.muzero import unrolled_losses
 from penlight.engine.nets.network import Network
+from penlight.engine.nets.optimiser import Optimiser
 
 _WARM_UP_STEPS = 20
 _FINAL_RATE = 0.05
+_PORTION_BYTES = 256 << 20
 _LOTS = 1 << 30
 _LOSSES = ("policy_loss", "value_loss", "reward_loss")
 
@@ -35,8 +38,14 @@ class Recipe:
     threads: int
     unroll_steps: int = 5
     td_steps: int = 10
+    td_lambda: float = 1.0
     device: str = CPU
     mixed_precision: bool = False
+
+
+def cpu_has_bfloat16() -> bool:
+    """Where it is emulated, it is slower than float32."""
+    return torch.cpu._is_avx512_bf16_supported()
 
 
 def log_policy(logits: Tensor, owners: Tensor, positions: int) -> Tensor:
@@ -48,20 +57,33 @@ def log_policy(logits: Tensor, owners: Tensor, positions: int) -> Tensor:
     )
 
 
-def value_targets(examples: Examples, search_share: float) -> np.ndarray:
-    """Blend the outcome with the search's value. A game stopped at the cap has only the latter."""
-    blend = examples.outcome + search_share * (examples.search_value - examples.outcome)
-    return np.where(np.isnan(examples.outcome), examples.search_value, blend)
+def value_targets(examples: Examples, search_share: float, td_lambda: float) -> np.ndarray:
+    """Blend a position's search value with the TD(λ) return of its game's later ones, which ends in the outcome."""
+    order, sides = np.argsort(examples.game, kind="stable"), 1 - 2 * examples.player.astype(np.float32)
+    values, returns = (sides * examples.search_value)[order], (sides * examples.outcome)[order]
+    _look_ahead(examples.game[order], values, returns, td_lambda)
+    targets = np.empty(len(order), np.float32)
+    targets[order] = returns + search_share * (values - returns)
+    return sides * targets
 
 
-def losses(network: Network, examples: Examples, game: Game, search_share: float) -> Tensor:
+@entry
+def _look_ahead(games: Array, values: Array, returns: Array, td_lambda: float) -> None:
+    """`returns` begin as outcomes. A game stopped at the cap has none, and ends in its last search value."""
+    for row in range(len(games) - 1, -1, -1):
+        if row + 1 < len(games) and games[row + 1] == games[row]:
+            returns[row] = values[row + 1] + td_lambda * (returns[row + 1] - values[row + 1])
+        elif math.isnan(returns[row]):
+            returns[row] = values[row]
+
+
+def losses(network: Network, examples: Examples, targets: np.ndarray, game: Game) -> Tensor:
     """Return the policy's cross-entropy and the value's loss, as means over the positions."""
     outputs, logits = network.rate_examples(examples, game)
     put = partial(torch.as_tensor, device=logits.device)
     log_chances = log_policy(logits.float(), put(examples.action_owners), len(examples))
     policy_loss = -(put(examples.policy) * log_chances).sum() / len(examples)
-    value_loss = network.value_head.loss(outputs, put(value_targets(examples, search_share))).mean()
-    return torch.stack([policy_loss, value_loss])
+    return torch.stack([policy_loss, network.value_head.loss(outputs, put(targets)).mean()])
 
 
 def split(games: np.ndarray, validation_share: float) -> tuple[np.ndarray, np.ndarray]:
@@ -73,46 +95,65 @@ def split(games: np.ndarray, validation_share: float) -> tuple[np.ndarray, np.nd
 
 def train(
     checkpoint: Checkpoint,
-    examples: Examples | Episodes,
+    window: Sequence[Callable[[], Any]],
     game: Any,
     recipe: Recipe,
     seed: int,
     progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> dict[str, float]:
-    """Train on from `checkpoint`, which is updated, and return the losses."""
+    """Train on from `checkpoint`, which is updated, and return the losses. Each of `window` loads a shard."""
     torch.set_num_threads(recipe.threads)
-    network = checkpoint.network.to(recipe.device)
-    optimiser = torch.optim.AdamW(network.parameters(), fused=True)
-    if checkpoint.optimiser_state:
-        optimiser.load_state_dict(checkpoint.optimiser_state)
-    starts, losses_of = _lesson(network, examples, game, recipe, seed)
-    # bfloat16 has float32's range, so losses need no scaling. The weights stay float32.
-    losses_of = torch.autocast(recipe.device, torch.bfloat16, recipe.mixed_precision)(losses_of)
-    rows, held_out = (starts[part] for part in split(examples.game[starts], recipe.validation_share))
-    random = np.random.default_rng(seed % 2**64)
-    order = np.concatenate([random.permutation(rows) for _ in range(math.ceil(recipe.epochs))])
-    order = order[: math.ceil(recipe.epochs * len(rows))]
-    batches = np.array_split(order, math.ceil(len(order) / recipe.batch_size))
-    history = []
-    for step, batch in enumerate(batches):
-        decay = _FINAL_RATE + (1 - _FINAL_RATE) * (1 + math.cos(math.pi * step / len(batches))) / 2
-        rate = recipe.learning_rate * min(decay, (step + 1) / _WARM_UP_STEPS)
-        optimiser.param_groups[0].update(lr=rate, weight_decay=recipe.weight_decay)
-        each = losses_of(batch)
-        optimiser.zero_grad()
-        each.sum().backward()
-        optimiser.step()
-        history.append(each.detach())
-        progress(step + 1, len(batches))
-    checkpoint.optimiser_state = optimiser.state_dict()
+    network, random = checkpoint.network.to(recipe.device), np.random.default_rng(seed % 2**64)
+    optimiser = Optimiser(network, checkpoint.optimiser_state)
+    history: list[Tensor] = []
+    positions, unseen = 0, None
+    for epoch in range(math.ceil(recipe.epochs)):
+        share = min(1, recipe.epochs - epoch)
+        for examples, first, last in _portions(window, random):
+            starts, losses_of = _lesson(network, examples, game, recipe, int(random.integers(1 << 62)))
+            rows, held_out = (starts[part] for part in split(examples.game[starts], recipe.validation_share))
+            positions, unseen = positions + len(rows) * (epoch == 0), (losses_of, held_out)
+            rows = random.permutation(rows)[: math.ceil(share * len(rows))]
+            batches = np.array_split(rows, math.ceil(len(rows) / recipe.batch_size))
+            for batch, within in zip(
+                batches, np.linspace(first, last, len(batches), endpoint=False), strict=True
+            ):
+                done = (epoch + share * within) / recipe.epochs
+                each = losses_of(batch)
+                optimiser.step(
+                    each.sum(), recipe.learning_rate * _schedule(done, len(history)), recipe.weight_decay
+                )
+                history.append(each.detach())
+                progress(round(100 * done), 100)
+    assert unseen
     trained = torch.stack(history[len(history) * 3 // 4 :]).mean(0).tolist()
     measured = dict(zip(_LOSSES, trained, strict=False))
     measured |= {
-        f"validation_{name}": loss
-        for name, loss in zip(_LOSSES, _validate(losses_of, held_out, recipe), strict=False)
+        f"validation_{name}": loss for name, loss in zip(_LOSSES, _validate(*unseen, recipe), strict=False)
     }
+    checkpoint.optimiser_state = optimiser.state()
     network.cpu()
-    return {"steps": len(batches), "positions": len(rows), **measured}
+    return {"steps": len(history), "positions": positions, **measured}
+
+
+def _schedule(done: float, step: int) -> float:
+    return min(
+        _FINAL_RATE + (1 - _FINAL_RATE) * (1 + math.cos(math.pi * done)) / 2, (step + 1) / _WARM_UP_STEPS
+    )
+
+
+def _portions(
+    window: Sequence[Callable[[], Any]], random: np.random.Generator
+) -> Iterator[tuple[Any, float, float]]:
+    """Yield the shards in random order, a few at a time to bound the memory, and how far along they are."""
+    order = random.permutation(len(window))
+    parts = [window[order[0]]()]
+    size = sum(getattr(parts[0], field.name).nbytes for field in fields(parts[0]))
+    portions = min(len(window), math.ceil(len(window) * size / _PORTION_BYTES))
+    for number, portion in enumerate(np.array_split(order, portions)):
+        parts += [window[index]() for index in portion[len(parts) :]]
+        examples, parts = parts[0].join(parts), []
+        yield examples, number / portions, (number + 1) / portions
 
 
 def _lesson(
@@ -120,10 +161,13 @@ def _lesson(
 ) -> tuple[np.ndarray, Callable[[np.ndarray], Tensor]]:
     """Return the rows to learn from, and the function from some of them to their losses."""
     rows = np.arange(len(examples))
+    # bfloat16 has float32's range, so losses need no scaling. The weights stay float32.
+    autocast = torch.autocast(recipe.device, torch.bfloat16, recipe.mixed_precision)
     if isinstance(examples, Episodes):
         unrolled = unrolled_losses(network, examples, game, recipe.unroll_steps, recipe.td_steps, seed)
-        return rows[rows < examples.closing], unrolled
-    return rows, lambda batch: losses(network, examples.take(batch), game, recipe.search_value_share)
+        return rows[rows < examples.closing], autocast(unrolled)
+    targets = value_targets(examples, recipe.search_value_share, recipe.td_lambda)
+    return rows, autocast(lambda batch: losses(network, examples.take(batch), targets[batch], game))
 
 
 @torch.no_grad()

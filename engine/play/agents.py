@@ -27,7 +27,15 @@ MAX_SIMS = 1_000_000
 # Each agent's settings, with their defaults.
 _ROLLOUTS = {"playouts": 200, "worlds": 0}
 _UCT = _ROLLOUTS | {"uct_weight": 0.4, "temperature": 0.0}
-_GUIDED = {"model": None, "sims": 64, "neural_weight": 1.0, "discount": 0.0, "batch_size": 256, "worlds": 0}
+_GUIDED = {
+    "model": None,
+    "sims": 64,
+    "neural_weight": 1.0,
+    "discount": 0.0,
+    "batch_size": 256,
+    "worlds": 0,
+    "redraws": 8,
+}
 _PUCT = _GUIDED | {
     "c_init": 1.25,
     "c_base": 19652.0,

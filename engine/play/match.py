@@ -1,6 +1,6 @@
 """Matches: every deal is played twice, with the agents changing seats."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -75,10 +75,20 @@ def _duel(game: Environment, agents: list[Agent], deals: Deals) -> Played:
     return replace(first, status=status, returns=np.stack([first.returns, second.returns], axis=1))
 
 
+def batches_of(games: int, agents: Sequence[Agent]) -> list[range]:
+    """The games that share a batch depend on nothing but their number, since a batch can sway a rounding."""
+    size = (
+        _GAMES_WITH_MEMORY
+        if any(agent.kind == "ppa" for agent in agents)
+        else 2 * min(128, max(16, games // 8))
+    )
+    return [range(start, min(games, start + size)) for start in range(0, games, size)]
+
+
 def play_pairs(
     game: Game | Environment,
     agents: list[Agent],
-    games: int,
+    batches: Iterable[range],
     seed: int,
     threads: int,
     setups: tuple[int, int] | None = None,
@@ -86,13 +96,8 @@ def play_pairs(
     device: str = CPU,
 ) -> Iterator[tuple[Played, Transcript | None]]:
     """Yield the games in batches. The first agent is player 0 in the first game of each pair."""
-    # The games that share a batch depend on nothing but their number, since a batch can sway a rounding.
-    batch = 2 * min(128, max(16, games // 8))
-    if any(agent.kind == "ppa" for agent in agents):
-        batch = _GAMES_WITH_MEMORY
 
-    def deal(start: int) -> Deals:
-        numbers = range(start, min(games, start + batch))
+    def deal(numbers: range) -> Deals:
         deals, swapped = Deals.numbered(game, seed, numbers, game.players), np.array(numbers) % 2
         return replace(
             deals,
@@ -109,7 +114,7 @@ def play_pairs(
 
     for agent in agents:
         agent.model(game)  # Load it once, and fail before any thread starts.
-    return in_order(play_batch, rehearsed(game, agents, map(deal, range(0, games, batch)), device), threads)
+    return in_order(play_batch, rehearsed(game, agents, map(deal, batches), device), threads)
 
 
 def match(
@@ -129,38 +134,25 @@ def match(
     agents = [Agent.parse(agent) if isinstance(agent, str) else agent for agent in (first, second)]
     parts = []
     for part, _ in play_pairs(
-        game, agents, games, derive_seed(seed, "match"), threads, setups, device=device
+        game, agents, batches_of(games, agents), derive_seed(seed, "match"), threads, setups, device=device
     ):
         parts.append(part)
         progress(sum(len(each.status) for each in parts), games)
     return MatchResult.of(Played.join(parts))
 
 
-def challenge(
-    game: Game | Environment,
-    contender: Agent,
-    champion: Agent,
-    test: SequentialTest,
-    max_pairs: int,
-    seed: int,
-    threads: int = 0,
-    progress: Progress = lambda done, total: None,
-    device: str = CPU,
-) -> tuple[bool, float, MatchResult]:
-    """Play until the test decides. Return whether the contender won, the log-likelihood ratio, and the games.
+def judge(batches: Iterable[Played], test: SequentialTest) -> tuple[bool, float, MatchResult]:
+    """Take games until the test decides. Return whether the first agent won, the log-likelihood ratio, and the games.
 
     Pairs count in the order of their numbers. If they run out, the likelier hypothesis stands.
     """
     parts, taken, verdict = [], 0, None
-    for part, _ in play_pairs(
-        game, [contender, champion], 2 * max_pairs, derive_seed(seed, "challenge"), threads, device=device
-    ):
+    for part in batches:
         parts.append(part)
         pairs = pair_scores(_scores(Played.join(parts)))
         while verdict is None and taken < len(pairs):
             taken += 1
             verdict = test.verdict(pairs[:taken])
-        progress(2 * taken, 2 * max_pairs)
         if verdict is not None:
             break
     ratio = test.log_likelihood_ratio(pairs[:taken])

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 import zarr
 
+from penlight.engine.files import write_whole
 from penlight.engine.games.contract import Game
-from penlight.engine.jit.cache import store
 from penlight.engine.play.table import Played
 from penlight.engine.play.transcript import Transcript
 from penlight.engine.protocol.notation import write_move, write_pgn, write_start
@@ -41,12 +41,12 @@ def games_as_pgn(
     return texts
 
 
-def write_whole(path: Path, text: str) -> None:
-    store(path, text.encode())
+def write_text(path: Path, text: str) -> None:
+    write_whole(path, text.encode())
 
 
 def append_whole(path: Path, text: str) -> None:
-    write_whole(path, (path.read_text(encoding="utf-8") if path.exists() else "") + text)
+    write_text(path, (path.read_text(encoding="utf-8") if path.exists() else "") + text)
 
 
 class DataFile:

@@ -18,7 +18,7 @@ from penlight.engine.games.loveca import load_game
 from penlight.engine.games.names import BOARD_GAMES, LOVECA, make_game
 from penlight.engine.games.position import Position
 from penlight.engine.play.agents import Agent
-from penlight.engine.play.match import MatchResult, play_pairs
+from penlight.engine.play.match import MatchResult, batches_of, play_pairs
 from penlight.engine.play.selfplay import transcribed_self_play
 from penlight.engine.play.table import Deals, Played
 from penlight.engine.play.transcript import Transcript
@@ -96,7 +96,7 @@ class Session:
 
     def selfplay(self, games: int) -> None:
         """Play so many games, or with 0 until the data file is full."""
-        from penlight.engine.protocol.records import DataFile, games_as_pgn, write_whole
+        from penlight.engine.protocol.records import DataFile, games_as_pgn, write_text
 
         game, models, seed, chunk = (
             self.game,
@@ -129,8 +129,8 @@ class Session:
             if not games and data.rows == size:
                 break
         data.finish()
-        write_whole(self._file("games_{}.pgn"), "".join(texts))
-        write_whole(self._file("gameIdx_{}.txt"), str(len(texts)))
+        write_text(self._file("games_{}.pgn"), "".join(texts))
+        write_text(self._file("gameIdx_{}.txt"), str(len(texts)))
 
     def arena(self, games: int) -> bool:
         """Return whether the contender scored more than a half."""
@@ -147,7 +147,7 @@ class Session:
         parts: list[Played] = []
         texts: list[str] = []
         for played, transcript in play_pairs(
-            game, agents, games, self._seed(), self.options["Threads"], setups, True
+            game, agents, batches_of(games, agents), self._seed(), self.options["Threads"], setups, True
         ):
             assert transcript
             parts.append(played)

@@ -11,9 +11,9 @@ from typing import Any
 
 import numpy as np
 
-from penlight.engine.games.contract import resample
+from penlight.engine.games.contract import plausibility, resample
 from penlight.engine.jit import Array, Record, copy_record, inner, record
-from penlight.engine.rng import mix
+from penlight.engine.rng import mix, random_unit
 
 ROOT = 0
 NONE = -1
@@ -34,6 +34,7 @@ PLAN = record(
     method="i8",
     sims="i8",
     worlds="i8",
+    redraws="i8",
     considered="i8",
     uct_weight="f8",
     c_init="f8",
@@ -124,8 +125,11 @@ def sample_world(
 ) -> None:
     """The nth visit of every root action meets the same world, so that actions are compared on equal luck."""
     number = edge.visits % plan.worlds if plan.worlds else edge.visits + 0
-    copy_record(world, state)
-    resample(world, rules, state.to_act, mix(tree.seed, number))
+    for attempt in range(plan.redraws + 1):  # Rejection sampling, which takes the last world whatever it is.
+        copy_record(world, state)
+        resample(world, rules, state.to_act, mix(tree.seed + attempt, number))
+        if attempt == plan.redraws or random_unit(world) < plausibility(world, rules, state.to_act):
+            return
 
 
 @inner

@@ -5,6 +5,7 @@ import os
 import shlex
 import signal
 import sys
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -16,6 +17,7 @@ from penlight.cli.options import GAMES
 from penlight.engine.errors import InputError
 
 app = typer.Typer()
+_ROWS_SHOWN = 30
 
 
 @app.command()
@@ -34,18 +36,21 @@ def init(
     ] = None,
     decks: Annotated[Path | None, typer.Option(metavar="DIR", help="A folder of deck lists.")] = None,
     device: Annotated[str, typer.Option(metavar="cpu|cuda", help="Where to play and train.")] = "cpu",
+    start: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="A checkpoint.pt or a model.onnx to train on from.")
+    ] = None,
 ) -> None:
     """Make a workspace to train in: on the demo pool, unless cards or decks are given."""
     from penlight.workspace import init_from_toml, init_workspace
 
-    if toml and (game or cards or decks):
-        raise InputError("--from names the game itself; leave out --game, --cards and --decks")
+    if toml and (game or cards or decks or start):
+        raise InputError("--from names the game itself; leave out --game, --cards, --decks and --start")
     with _failures_reported():
         if toml:
             for key, reason in init_from_toml(folder, toml, size, method, device).items():
                 print(f"{key} has no effect here: {reason}.")
         else:
-            init_workspace(folder, size, game or "loveca", cards or (), decks, method, device=device)
+            init_workspace(folder, size, game or "loveca", cards or (), decks, method, start, device=device)
     print(f"Made a {size} workspace. To train:\n\n    cd {shlex.quote(str(folder))}\n    penlight run")
 
 
@@ -54,16 +59,27 @@ def run(
     generations: Annotated[
         int | None, typer.Option(metavar="N", help="Generations wanted in all; finished ones are kept.")
     ] = None,
+    more: Annotated[
+        int | None, typer.Option(metavar="N", help="Or: generations to add to the finished ones.")
+    ] = None,
+    retrain: Annotated[bool, typer.Option("--retrain", help="Start over, where it would carry on.")] = False,
+    scheduler: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Change the Dask `scheduler` first.")
+    ] = None,
     device: Annotated[
         str | None, typer.Option(metavar="cpu|cuda", help="Change the setting `device` first.")
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the summary as one JSON object.")] = False,
 ) -> None:
     """Train: run what is out of date, by `dvc repro`, then print a summary."""
-    from penlight.workspace import run_workspace
+    from penlight.flows.run import run_workspace
 
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    changes = {
+        name: value for name, value in {"device": device, "scheduler": scheduler}.items() if value is not None
+    }
     with _failures_reported():
-        summary = run_workspace(generations=generations, device=device)
+        summary = run_workspace(Path(), generations, more, retrain, **changes)
     if as_json:
         print(json.dumps(summary))
     else:
@@ -75,8 +91,8 @@ def ui() -> None:
     """Show this workspace's runs in Prefect and MLflow, until Ctrl-C."""
     import webbrowser
 
+    from penlight.flows.run import open_workspace, sync_or_say
     from penlight.flows.ui import serve_ui
-    from penlight.workspace import open_workspace
 
     layout = open_workspace()
     for stop in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
@@ -90,12 +106,31 @@ def ui() -> None:
                 webbrowser.open(address)
         print("Press Ctrl-C to stop.", file=sys.stderr)
         while True:
-            signal.pause()
+            time.sleep(30)
+            sync_or_say(layout)
+
+
+@app.command()
+def schedule(
+    cron: Annotated[
+        str | None,
+        typer.Option(metavar="'M H D M W'", help="When to add a generation, in UTC. Default: on demand."),
+    ] = None,
+) -> None:
+    """Serve a Prefect deployment that adds generations, until Ctrl-C."""
+    from penlight.flows.environment import prepare
+    from penlight.flows.run import open_workspace
+
+    prepare(layout := open_workspace())
+    from penlight.flows.schedule import serve_schedule
+
+    with suppress(KeyboardInterrupt):
+        serve_schedule(layout, cron)
 
 
 @contextmanager
 def _failures_reported() -> Iterator[None]:
-    from penlight.workspace import PipelineError
+    from penlight.flows.commands import PipelineError
 
     try:
         yield
@@ -120,7 +155,7 @@ def _print_summary(summary: dict[str, Any]) -> None:
     table = Table(
         *(Column(header, justify="right") for header in headers), box=box.SIMPLE_HEAD, padding=(0, 0, 0, 1)
     )
-    for report in summary["history"]:
+    for report in summary["history"][-_ROWS_SHOWN:]:
         played, arena = report["selfplay"], report["arena"]
         table.add_row(
             str(report["generation"]),
@@ -128,7 +163,7 @@ def _print_summary(summary: dict[str, Any]) -> None:
             f"{played['sims_per_s']:,.0f}",
             f"{arena['score']:.0%} ({arena['score_low']:.0%}-{arena['score_high']:.0%})",
             arena["verdict"],
-            *(_result(arena["opponents"][name]) for name in opponents),
+            *(_result(arena["opponents"][name]) if name in arena["opponents"] else "" for name in opponents),
         )
     Console(markup=False).print(table)
     print(f"The champion is generation {summary['champion']}: {os.path.relpath(summary['model'])}")

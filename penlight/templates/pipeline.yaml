@@ -22,6 +22,7 @@ stages:
     cmd: env PATH=".penlight/bin:.venv/bin:$PATH" python -P -m penlight.flows link
     params:
       - game
+      - start
       - cards  # Loveca only
     outs:
       - .penlight/linked:
@@ -37,11 +38,13 @@ stages:
       - seed
       - network
       - gym.max_steps
+      - start
       - cards  # Loveca only
       - decks  # Loveca only
     deps:
       - .penlight/linked
       - .penlight/sources  # the card files or the game's module, since DVC cannot depend on a list
+      - .penlight/start
       - ${cards[0]}  # Loveca only: makes `dvc repro` record a change in cards.dvc
       - ${decks}  # Loveca only
       - .penlight/engine
@@ -54,6 +57,7 @@ stages:
       - data/generations/0/champion.onnx
       - data/metrics/0/compile.json
       - data/metrics/0/arena.json
+      - data/metrics/0/history.json
 
   selfplay:
     foreach: ${generations}

@@ -5,7 +5,8 @@ from typing import Any
 
 from penlight.engine.errors import InputError
 from penlight.engine.games.names import LOVECA, check_game_name, is_gym
-from penlight.stages.settings import Settings, generation_table, parse_settings
+from penlight.stages.params import parse_settings
+from penlight.stages.settings import Settings, generation_table
 
 Changes = dict[str, Any]
 

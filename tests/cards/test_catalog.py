@@ -173,8 +173,9 @@ def test_an_unknown_card_names_the_nearest(typed: str) -> None:
         (b"{}", "not a card list"),
         (b'{"version": "decklist.v0"}', "at 'version': not a card list"),
         (b'{"a": {}, "a": {}}', "'a' appears twice"),
-        (b"{\n\x83\x81", "line 2: not UTF-8"),
-        pytest.param(b"[" * 100_000, "not valid JSON", id="deep"),
+        (b"{\n\x83", "not text in UTF-8"),
+        pytest.param(b"[" * 100_000, "nested deeper than the limit", id="deep"),
+        pytest.param(b"[" * 33 + b"]" * 33, "nested deeper than the limit", id="just too deep"),
     ],
 )
 def test_other_files_are_refused(tmp_path: Path, content: bytes, message: str) -> None:

@@ -147,11 +147,18 @@ def test_errors_name_file_place_and_cause(tmp_path: Path, name: str, text: str, 
         read(tmp_path, text, name)
 
 
-@pytest.mark.parametrize("encoding", ["shift_jis", "utf-16"])
-def test_other_encodings_are_refused(tmp_path: Path, encoding: str) -> None:
-    (tmp_path / "mine.txt").write_text("T!-bp1-001-R＋ x 4", encoding=encoding)
-    with pytest.raises(InputError, match="line 1: not UTF-8"):
-        read_deck(tmp_path / "mine.txt", CATALOG)
+@pytest.mark.parametrize("encoding", ["cp932", "utf-16", "utf-8-sig", "utf-8"])
+@pytest.mark.parametrize("title", ["", "私のデッキ", "# 表ソ能①～", "ﾃﾞｯｷ"])
+def test_the_usual_encodings_read_alike(tmp_path: Path, encoding: str, title: str) -> None:
+    (tmp_path / "mine.txt").write_text(f"{title}\nT!-bp1-001-R＋ × ４", encoding=encoding, newline="\r\n")
+    assert read_deck(tmp_path / "mine.txt", CATALOG).cards == {"T!-bp1-001": 4}
+
+
+@pytest.mark.parametrize("form", ["{1}{0}-R", "{0}-R{1}", "{0}-SD2{1}", "{0}{1}", "{0}-R+x{1}"])
+def test_a_count_needs_no_separator(tmp_path: Path, demo_game, form: str) -> None:
+    deck = demo_game.decks[0]
+    (tmp_path / "mine.txt").write_text("\n".join(form.format(*entry) for entry in deck.cards.items()))
+    assert read_deck(tmp_path / "mine.txt", demo_game.pool.catalog).cards == deck.cards
 
 
 def test_a_folder_gives_its_decks_by_name(tmp_path: Path) -> None:

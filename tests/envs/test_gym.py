@@ -80,7 +80,11 @@ def test_breakout_frames_train_through_the_server(tmp_path):
     checkpoint = Checkpoint.fresh_muzero(game, 0, **SIZES)
     assert (
         train(
-            checkpoint, read_shard(tmp_path / "a.parquet", game), game, Recipe(1, 4, 0.01, 0, 0.5, 0, 1), 0
+            checkpoint,
+            [lambda game=game: read_shard(tmp_path / "a.parquet", game)],
+            game,
+            Recipe(1, 4, 0.01, 0, 0.5, 0, 1),
+            0,
         )["positions"]
         == 6
     )

@@ -40,7 +40,11 @@ def test_both_methods_learn_the_known_strategy_through_their_files(method, suppo
         agent = Agent.parse("puct:sims=32,dirichlet_fraction=0.25,temperature=1", model=model)
         write_shard(shard, *self_play(game, agent, generation, range(512)), game)
         train(
-            checkpoint, read_shard(shard, game), game, Recipe(4, 64, 0.01, 0, 0.05, 0.5, 1, 3, 2), generation
+            checkpoint,
+            [lambda game=game: read_shard(shard, game)],
+            game,
+            Recipe(4, 64, 0.01, 0, 0.05, 0.5, 1, 3, 2),
+            generation,
         )
     model.write_bytes(to_onnx(checkpoint.network))
     assert largest_disagreement(checkpoint.network, model, game) < 1e-4

@@ -169,7 +169,13 @@ def test_the_check_needs_only_its_five_libraries(demo_game, tmp_path):
 def test_training_in_mixed_precision_learns_as_much(demo_game):
     examples = self_play(demo_game, Agent.parse("heuristic"), 0, range(64))[0]
     plain, mixed = (
-        train(Checkpoint.fresh(demo_game, 1, embedding=8, width=32, depth=2), examples, demo_game, recipe, 0)
+        train(
+            Checkpoint.fresh(demo_game, 1, embedding=8, width=32, depth=2),
+            [lambda: examples],
+            demo_game,
+            recipe,
+            0,
+        )
         for recipe in (RECIPE, replace(RECIPE, mixed_precision=True))
     )
     assert plain["policy_loss"] != mixed["policy_loss"] == pytest.approx(plain["policy_loss"], rel=0.05)

@@ -11,6 +11,7 @@ from penlight import Agent, InputError
 from penlight.engine.nets.checkpoint import Checkpoint
 from penlight.engine.nets.evaluator import load_model
 from penlight.engine.nets.export import largest_disagreement, to_onnx
+from penlight.engine.nets.files import read_sealed, sealed
 from penlight.engine.nets.training import Recipe, log_policy, split, train, value_targets
 from penlight.engine.play.selfplay import self_play
 
@@ -41,9 +42,17 @@ def test_the_ragged_softmax_matches_a_plain_one():
     assert torch.allclose(log_policy(logits, torch.tensor([0, 0, 1, 1, 1]), 2), expected)
 
 
-def test_a_position_of_a_capped_game_learns_from_the_search_alone(examples):
-    two = replace(examples, outcome=np.array([np.nan, 1.0]), search_value=np.array([0.5, 0.5]))
-    assert value_targets(two, 0.5).tolist() == [0.5, 0.75]
+def test_value_targets_are_td_returns_for_each_player_and_a_capped_game_has_only_the_search(examples):
+    columns = {
+        "game": [7, 9, 7, 7, 9],
+        "player": [0, 0, 1, 0, 0],
+        "search_value": [0.1, 0.3, 0.2, 0.6, 0.5],
+        "outcome": [1, np.nan, -1, 1, np.nan],
+    }
+    five = replace(examples, **{name: np.array(column) for name, column in columns.items()})
+    assert value_targets(five, 0, 1) == pytest.approx([1, 0.5, -1, 1, 0.5])
+    assert value_targets(five, 0, 0.5) == pytest.approx([(-0.2 + 0.8) / 2, 0.5, -(0.6 + 1) / 2, 1, 0.5])
+    assert value_targets(five, 0.5, 1) == pytest.approx([0.55, 0.4, -0.4, 0.8, 0.5])
 
 
 def test_validation_games_are_never_trained_on_even_in_a_later_window(examples):
@@ -57,13 +66,13 @@ def test_training_learns_and_carries_its_optimiser_through_a_checkpoint(
     checkpoint, examples, demo_game, tmp_path
 ):
     in_memory = copy.deepcopy(checkpoint)
-    first = train(in_memory, examples, demo_game, RECIPE, seed=1)
+    first = train(in_memory, [lambda: examples], demo_game, RECIPE, seed=1)
     assert first["validation_policy_loss"] < 0.8 * np.log(examples.action_count).mean()
     in_memory.save(tmp_path / "a.pt")
     reloaded = Checkpoint.load(tmp_path / "a.pt", demo_game)
-    second = train(reloaded, examples, demo_game, RECIPE, seed=2)
-    assert second == train(in_memory, examples, demo_game, RECIPE, seed=2)
-    assert reloaded.optimiser_state["state"][0]["step"] == first["steps"] + second["steps"]
+    second = train(reloaded, [lambda: examples], demo_game, RECIPE, seed=2)
+    assert second == train(in_memory, [lambda: examples], demo_game, RECIPE, seed=2)
+    assert reloaded.optimiser_state[0]["state"][0]["step"] == first["steps"] + second["steps"]
 
 
 @pytest.mark.parametrize(
@@ -71,9 +80,9 @@ def test_training_learns_and_carries_its_optimiser_through_a_checkpoint(
     [({"version": 99}, "version 99"), ({"game": "go"}, "model for go"), ({"columns": {}}, "features")],
 )
 def test_a_model_that_does_not_fit_is_refused_by_name(model, demo_game, tmp_path, change, message):
-    proto = onnx.load(model)
+    proto = onnx.load_from_string(read_sealed(model))
     proto.metadata_props[0].value = json.dumps(json.loads(proto.metadata_props[0].value) | change)
-    onnx.save(proto, tmp_path / "other.onnx")
+    (tmp_path / "other.onnx").write_bytes(sealed(proto.SerializeToString()))
     with pytest.raises(InputError, match=rf"other\.onnx: .*{message}"):
         load_model(tmp_path / "other.onnx", demo_game)
 

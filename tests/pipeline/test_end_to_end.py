@@ -3,95 +3,49 @@
 import json
 import os
 import re
-import subprocess
+import shutil
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
-from urllib.request import Request, urlopen
+from urllib.request import urlopen
 
 import pytest
+from pipeline.tiny import (
+    TINY,
+    call,
+    dvc,
+    edited,
+    fetch,
+    products,
+    set_generations,
+    stages_run,
+    stale,
+    tiny_workspace,
+)
 
-from penlight.flows.lineage import read_lineage
+from penlight import InputError, run_workspace
+from penlight.flows import run
+from penlight.flows.lineage import finished_history
 from penlight.flows.server import stop_if_unused
 from penlight.flows.ui import serve_ui
 from penlight.stages.layout import Layout
+from penlight.stages.params import change_settings, read_settings
 from penlight.stages.publish import GENERATION_STAGES
-from penlight.templates import write_workspace_files
-from penlight.templates.sizes import sized_settings
-from penlight.workspace import init_workspace, run_workspace, set_generations
-
-TINY = {
-    "cards": ["cards/cards.json"],
-    "decks": "decks",
-    "network": {"embedding": 4, "width": 16, "depth": 1},
-    "selfplay": {"games": 24, "generators": 12, "sims": 4},
-    "train": {"epochs": 1, "validation_share": 0.25, "threads": 1},
-    "arena": {"sims": 4, "max_pairs": 4, "rating_games": 8},
-    "profile": {"games": 4},
-}
-
-
-def call(layout: Layout, *command: str, status: int = 0) -> str:
-    done = subprocess.run(
-        command, cwd=layout.root, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
-    )
-    assert done.returncode == status, done.stdout
-    return done.stdout
-
-
-def dvc(layout: Layout, *arguments: str, status: int = 0) -> str:
-    return call(layout, sys.executable, "-m", "dvc", *arguments, status=status)
-
-
-def stages_run(output: str) -> list[str]:
-    return re.findall(r"Running stage '(.+)'", output)
-
-
-def stale(layout: Layout) -> set[str]:
-    return set(json.loads(dvc(layout, "status", "--json")))
-
-
-@contextmanager
-def edited(file: Path, old: str, new: str) -> Iterator[None]:
-    before = file.read_bytes()
-    assert old.encode() in before
-    file.write_bytes(before.replace(old.encode(), new.encode(), 1))
-    try:
-        yield
-    finally:
-        file.write_bytes(before)
-
-
-def fetch(url: str, body: dict[str, Any] | None = None) -> Any:
-    data = None if body is None else json.dumps(body).encode()
-    with urlopen(Request(url, data, {"Content-Type": "application/json"})) as reply:
-        return json.load(reply)
 
 
 @pytest.fixture(scope="module")
 def layout(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Layout]:
     """One generation, committed, then a second: both by bare `dvc repro`."""
-    with pytest.MonkeyPatch.context() as patch:
-        outside = ("PREFECT_", "MLFLOW_")  # never write to a team's servers
-        for name in [name for name in os.environ if name.startswith(outside)]:
-            patch.delenv(name)
-        for role in ("AUTHOR", "COMMITTER"):
-            patch.setenv(f"GIT_{role}_NAME", "Test")
-            patch.setenv(f"GIT_{role}_EMAIL", "test@localhost")
-        layout = init_workspace(tmp_path_factory.mktemp("pipeline") / "練習 1", "ci")
-        write_workspace_files(layout.root, sized_settings("ci", **TINY))
-        try:
-            set_generations(layout, 1)
-            dvc(layout, "repro")
-            call(layout, "git", "add", "--all")
-            call(layout, "git", "commit", "--message", "One generation")
-            set_generations(layout, 2)
-            (layout.root.parent / "raised.log").write_text(dvc(layout, "repro"))
-            yield layout
-        finally:
-            stop_if_unused(layout)
+    layout = tiny_workspace(tmp_path_factory.mktemp("pipeline") / "練習 1")
+    try:
+        dvc(layout, "repro")
+        call(layout, "git", "add", "--all")
+        call(layout, "git", "commit", "--message", "One generation")
+        set_generations(layout, 2)
+        (layout.root.parent / "raised.log").write_text(dvc(layout, "repro"))
+        yield layout
+    finally:
+        stop_if_unused(layout)
 
 
 def test_raising_the_generations_runs_only_the_new_one(layout: Layout) -> None:
@@ -163,9 +117,7 @@ def test_a_clone_pulls_everything_and_reruns_nothing(layout: Layout, tmp_path: P
 
 def test_a_generation_whose_files_are_not_the_locked_ones_is_not_tracked(layout: Layout) -> None:
     with edited(layout.metrics("arena", 2), "{", "{ "):
-        lineage = read_lineage(layout, 2)
-    assert lineage is not None
-    assert len(lineage.generations) == 1
+        assert len(finished_history(layout)) == 1
 
 
 def test_both_uis_show_each_run_once(layout: Layout) -> None:
@@ -177,11 +129,16 @@ def test_both_uis_show_each_run_once(layout: Layout) -> None:
         expected = [f"{stage}-{number}" for stage in (*GENERATION_STAGES, "publish") for number in (1, 2)]
         assert sorted(run["name"] for run in flows) == sorted(["compile-0", *expected])
 
+        tasks = fetch(f"{prefect}/api/task_runs/filter", {"task_runs": {"name": {"like_": "shard-2-"}}})
+        assert sorted(task["name"] for task in tasks) == sorted(f"shard-2-{number}" for number in range(16))
+        summaries = fetch(f"{prefect}/api/artifacts/filter", {"artifacts": {"key": {"any_": ["train"]}}})
+        assert ["validation_policy_loss" in summary["data"] for summary in summaries] == [True, True]
+
         api = f"{mlflow}/api/2.0/mlflow"
         runs = fetch(f"{api}/runs/search", {"experiment_ids": ["1"]})["runs"]
         *children, parent = sorted(runs, key=lambda run: run["info"]["run_name"])
         assert [run["info"]["run_name"] for run in children] == ["generation-1", "generation-2"]
-        assert {"key": "selfplay.games", "value": "24"} in parent["data"]["params"]
+        assert {"key": "selfplay.games", "value": "384"} in parent["data"]["params"]
         curve = fetch(
             f"{api}/metrics/get-history?run_id={parent['info']['run_id']}&metric_key=train/policy_loss"
         )
@@ -190,3 +147,79 @@ def test_both_uis_show_each_run_once(layout: Layout) -> None:
         model = fetch(f"{api}/registered-models/alias?name=penlight&alias=champion")["model_version"]
         with urlopen(f"{mlflow}/get-artifact?run_id={model['run_id']}&path=champion/champion.onnx") as reply:
             assert reply.read() == layout.best.read_bytes()
+
+
+def mlflow_runs(layout):
+    import mlflow
+
+    runs = mlflow.MlflowClient(f"sqlite:///{layout.mlruns / 'mlflow.db'}").search_runs(["1"])
+    return sorted(each.info.run_name.partition("loveca-")[0] or "lineage" for each in runs)
+
+
+def test_a_long_table_is_rebased_with_no_change_in_the_models(layout, tmp_path, monkeypatch):
+    monkeypatch.setattr(run, "LONGEST_TABLE", 1)
+    other = tiny_workspace(tmp_path / "other")
+    summary = run_workspace(other.root, generations=2)
+    assert products(other, 2) == products(layout, 2)
+    assert [report["generation"] for report in summary["history"]] == [1, 2]
+    assert list(read_settings(other.params).generations) == ["2"] and not other.generation(1).exists()
+    assert stale(other) == set()
+    assert mlflow_runs(other) == ["generation-1", "generation-2", "lineage"]
+
+    (tag,) = call(other, "git", "tag").split()
+    call(other, "git", "checkout", "--force", tag)
+    dvc(other, "checkout", "--force")
+    assert products(other, 1) == products(layout, 1)
+
+
+def test_a_moved_workspace_carries_on_after_a_change_and_a_clone_rebuilds_its_history(
+    layout, tmp_path, capfd
+):
+    moved = Layout(
+        Path(
+            shutil.copytree(
+                layout.root, tmp_path / "moved", symlinks=True, ignore=shutil.ignore_patterns("server")
+            )
+        )
+    )
+    with (
+        edited(moved.params, "game: loveca", "game: connect-four"),
+        pytest.raises(InputError, match="--retrain"),
+    ):
+        run_workspace(moved.root)
+    next((moved.root / "decks").iterdir()).unlink()
+    summary = run_workspace(moved.root, train={"epochs": 2})
+    printed = capfd.readouterr().err
+    assert re.search("Changed since generation 2: .*decks.*`train`", printed)
+    assert [stage for stage in stages_run(printed) if "@" in stage] == [
+        f"{stage}@3" for stage in GENERATION_STAGES
+    ]
+    for name in ("model", "checkpoint", "champion"):
+        assert getattr(moved, name)(0).read_bytes() == getattr(layout, name)(2).read_bytes(), name
+    assert len(summary["history"]) == 3
+    runs = ["generation-1", "generation-2", "generation-3", "lineage", "lineage"]
+    assert mlflow_runs(moved) == runs
+
+    clone = Layout(tmp_path / "clone")
+    call(moved, "git", "add", "--all")
+    call(moved, "git", "commit", "--message", "Three generations")
+    call(moved, "git", "clone", ".", str(clone.root))
+    for workspace in (moved, clone):
+        dvc(workspace, "remote", "add", "--force", "--local", "--default", "store", str(tmp_path / "store"))
+    dvc(moved, "push")
+    dvc(clone, "pull")
+    assert run_workspace(clone.root)["history"] == summary["history"]
+    assert mlflow_runs(clone) == runs
+
+
+def test_a_workspace_starts_from_a_model_even_into_another_shape(layout, tmp_path):
+    from penlight.stages import compile
+
+    for name, file in (("a", layout.model(2)), ("b", layout.checkpoint(2))):
+        new = tiny_workspace(tmp_path / name, start=file, network={"width": 99})
+        assert read_settings(new.params).network.width == TINY["network"]["width"]
+        change_settings(new.params, network={"depth": 1 + (name == "b")})
+        compile.run(read_settings(new.params), new, 0)
+        assert new.model(0).read_bytes() == layout.model(2).read_bytes()
+    with pytest.raises(InputError, match="model for loveca, not for connect-four"):
+        tiny_workspace(tmp_path / "c", game="connect-four", start=layout.model(2))

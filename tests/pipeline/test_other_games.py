@@ -6,8 +6,8 @@ import pytest
 
 from penlight import InputError, init_from_toml, init_workspace, run_workspace
 from penlight.stages.layout import Layout
+from penlight.stages.params import read_settings
 from penlight.stages.publish import GENERATION_STAGES, headline, read_history
-from penlight.stages.settings import read_settings
 from penlight.templates.sizes import sized_settings
 from penlight.templates.toml import read_toml
 

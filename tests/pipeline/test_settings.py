@@ -5,14 +5,15 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from pipeline.tiny import set_generations
 from ruamel.yaml import YAML
 
 from penlight.engine.errors import InputError
 from penlight.stages.layout import Layout
-from penlight.stages.settings import Settings, parse_settings, read_settings, read_yaml
+from penlight.stages.params import change_settings, parse_settings, read_settings, read_yaml
+from penlight.stages.settings import Settings
 from penlight.templates import workspace_files, write_workspace_files
 from penlight.templates.sizes import SIZES, sized_settings
-from penlight.workspace import set_generations
 
 CHECKOUT = Path(__file__).parents[2]
 
@@ -41,7 +42,7 @@ def test_the_checkout_is_what_make_config_writes() -> None:
 def test_every_setting_but_threads_is_some_stages_param() -> None:
     stages = YAML(typ="safe").load(CHECKOUT / "dvc.yaml")["stages"].values()
     watched = {name.partition(".")[0] for stage in stages for name in stage.get("do", stage)["params"]}
-    assert set(Settings.model_fields) - watched == {"threads", "generations"}
+    assert set(Settings.model_fields) - watched == {"threads", "scheduler", "generations", "goal"}
 
 
 def test_every_setting_is_in_the_manual() -> None:
@@ -67,10 +68,14 @@ def test_every_setting_is_in_the_manual() -> None:
         ("cards: []", "line 1: cards: should not be empty"),
         ("seed: 1\nlatest: 99", "line 2: latest: is not in the table"),
         ("generations:\n  '1': {parent: 1}", "line 1: generations: row 1 must be"),
-        ("seed: 1\nseed: 2", "line 2: found duplicate key"),
-        ("train:\n\tepochs: 1", "line 2: found character"),
+        ("seed: 1\nseed: 2", "line 2: not valid YAML: found duplicate key"),
+        ("train:\n\tepochs: 1", "line 2: not valid YAML: found character"),
+        ("seed: " + "[" * 5000, "line 1: nested deeper than the limit of 32"),
+        ("a: &a [1]\nb: [" + "*a, " * 17 + "]", "line 2: has more than the limit of 16 aliases"),
+        ("#" * 300_000, "larger than the limit"),
         ("", "expected settings"),
     ],
+    ids=lambda value: value[:30],
 )
 def test_a_fault_is_named_with_its_line(text: str, message: str, layout: Layout) -> None:
     layout.params.write_text(text)
@@ -78,10 +83,23 @@ def test_a_fault_is_named_with_its_line(text: str, message: str, layout: Layout)
         read_settings(layout.params)
 
 
-def test_a_file_saved_on_windows_reads_the_same(layout: Layout) -> None:
-    before = read_settings(layout.params)
-    layout.params.write_text(layout.params.read_text(), encoding="utf-8-sig", newline="\r\n")
-    assert read_settings(layout.params) == before
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp932"])
+def test_a_file_reads_the_same_however_it_was_saved_and_is_then_saved_for_dvc(encoding, layout):
+    typed = "# 設定\n\nSEED：１２\ndecks: 私の　デッキ１\nSelfPlay:\n\u3000games:６４\n  search = Gumbel  # 探索\narena:\n  elo0: −５．０\n"
+    layout.params.write_text(typed.replace("−", "－"), encoding=encoding, newline="\r\n")
+    settings = read_settings(layout.params)
+    assert (settings.seed, settings.decks.name, settings.selfplay.games, settings.arena.elo0) == (
+        12,
+        "私の　デッキ１",
+        64,
+        -5,
+    )
+    change_settings(layout.params)
+    assert YAML().load(layout.params.read_text(encoding="utf-8"))["selfplay"] == {
+        "games": 64,
+        "search": "gumbel",
+    }
+    assert "# 探索" in layout.params.read_text(encoding="utf-8")
 
 
 def test_setting_the_generations_changes_nothing_else(layout: Layout) -> None:

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from penlight import Agent, InputError, Position, Status, match, profile
-from penlight.engine.play.match import challenge
+from penlight.engine.play.match import batches_of, judge, play_pairs
 from penlight.engine.play.selfplay import self_play
 from penlight.engine.play.shards import read_played, read_shard, write_shard
 from penlight.engine.play.statistics import SequentialTest
@@ -59,9 +59,10 @@ def test_a_capped_game_gives_no_outcome_target(demo_game, monkeypatch):
 def test_no_deal_repeats_across_shards_generations_or_the_arena(demo_game):
     seeds = []
     for generation in (1, 2, 3):
-        own, arena = (derive_seed(1, stage, generation) for stage in ("selfplay", "arena"))
-        rated = (derive_seed(derive_seed(arena, opponent), "match") for opponent in ("random", "heuristic"))
-        for seed in (own, derive_seed(arena, "challenge"), *rated):
+        arena = (
+            derive_seed(1, "arena", generation, name) for name in ("title holder", "random", "heuristic")
+        )
+        for seed in (derive_seed(1, "selfplay", generation), *arena):
             for start in range(0, 1024, 256):
                 seeds += Deals.numbered(demo_game, seed, range(start, start + 256)).seeds.tolist()
     orders = {Position.dealt(demo_game, seed, 0).states["players"]["deck"].tobytes() for seed in seeds}
@@ -84,10 +85,16 @@ def test_one_seed_gives_the_same_match_on_any_number_of_threads(demo_game, model
 def test_the_heuristic_beats_random_play_and_the_test_says_so(demo_game):
     strong, weak, test = Agent.parse("heuristic"), Agent.parse("random"), SequentialTest(0, 35, 0.05, 0.05)
     assert match(demo_game, strong, weak, 1000).score > 0.95
-    won, _, result = challenge(demo_game, strong, weak, test, 500, seed=0)
+
+    def challenge(*agents):
+        return judge(
+            (part for part, _ in play_pairs(demo_game, agents, batches_of(1000, agents), 0, 1)), test
+        )
+
+    won, _, result = challenge(strong, weak)
     assert won
     assert result.games < 100
-    assert not challenge(demo_game, weak, strong, test, 500, seed=0)[0]
+    assert not challenge(weak, strong)[0]
 
 
 def test_a_shard_reads_back_whole_and_a_damaged_one_is_named(demo_game, tmp_path):

@@ -1,26 +1,14 @@
-"""A quick estimate of the chance that Lives pass the heart check. It leaves out abilities still to come."""
+"""How a player's Lives stand to fare in the heart check. Abilities still to come are left out."""
 
-import math
-
-from penlight.engine.bits import pop
 from penlight.engine.cards.bytecode import COLOURS, Stat, Zone
 from penlight.engine.cards.printed import Colour
 from penlight.engine.games.loveca.live_phase import HAVE, NEED, gather_hearts, sum_hearts, yell_count
-from penlight.engine.jit import Record, count, inner
+from penlight.engine.games.loveca.odds import chance_to_clear
+from penlight.engine.games.loveca.state import copies
+from penlight.engine.jit import Record, count, inner, lowest, on_stack
 
-_LOGISTIC_TO_NORMAL = 1.7
-
-
-@inner
-def _at_least(hits: int, draws: int, good: int, size: int) -> float:
-    """Approximate the chance of `hits` or more good cards among `draws` from a deck of `size`."""
-    if hits <= 0:
-        return 1.0
-    if hits > draws or good == 0:
-        return 0.0
-    share = good / size
-    spread = math.sqrt(draws * share * (1 - share) + 0.01)
-    return 1 / (1 + math.exp(_LOGISTIC_TO_NORMAL * (hits - 0.5 - draws * share) / spread))
+_LIKELIHOOD_OF_NO_LIVE = 0.1
+_LIKELIHOOD_OF_A_LOST_CAUSE = 0.05
 
 
 @inner
@@ -32,28 +20,44 @@ def survey(s: Record, pool: Record, player: Record) -> int:
 
 @inner
 def clear_chance(s: Record, pool: Record, player: Record, lives: int, draws: int, source: int) -> float:
-    """Estimate the chance of clearing all of `lives` after yelling `draws` cards from the set `source`."""
-    have, need = s.scratch[HAVE], s.scratch[NEED]
-    sum_hearts(pool, player, lives, Stat.NEED, need)
-    size = count(source)
-    wild = useful = count(source & player.by_blade_heart[Colour.ALL])
-    missing, coloured, each_colour = 0, -have[Colour.ALL], 1.0
+    """Return the chance of clearing all of `lives` after yelling `draws` cards from the set `source`."""
+    sum_hearts(pool, player, lives, Stat.NEED, s.scratch[NEED])
+    deck, waiting_room = on_stack(COLOURS, 0).values, on_stack(COLOURS, 0).values
     for colour in range(COLOURS):
-        short = need[colour] - have[colour]
-        missing += short
-        if short > 0 and colour != Colour.COLOURLESS:
-            matching = count(source & player.by_blade_heart[colour])
-            coloured += short
-            useful += matching
-            each_colour *= _at_least(short - have[Colour.ALL], draws, matching + wild, size)
-    enough = _at_least(missing, draws, count(source & ~player.by_blade_heart[0]), size)
-    return min(enough, each_colour, _at_least(coloured, draws, useful, size))
+        deck[colour] = count(source & player.by_blade_heart[colour])
+        waiting_room[colour] = count(player.zones[Zone.WAITING_ROOM] & player.by_blade_heart[colour])
+    return chance_to_clear(s.scratch[HAVE], s.scratch[NEED], deck, waiting_room, draws)
+
+
+@inner
+def shortfall(s: Record) -> int:
+    """Return how many hearts the yell has to bring, for the Lives that `clear_chance` last looked at."""
+    have, need = s.scratch[HAVE], s.scratch[NEED]
+    in_all, coloured = 0, -have[Colour.ALL]
+    for colour in range(COLOURS):
+        in_all += need[colour] - have[colour]
+        coloured += max(0, need[colour] - have[colour]) if colour != Colour.COLOURLESS else 0
+    return max(in_all, coloured)
 
 
 @inner
 def best_single_live(s: Record, pool: Record, player: Record, lives: int, draws: int) -> float:
     best = 0.0
     while lives:
-        slot, lives = pop(lives)
+        slot = lowest(lives)
         best = max(best, clear_chance(s, pool, player, 1 << slot, draws, player.zones[Zone.DECK]))
+        lives &= ~copies(player, slot)
     return best
+
+
+@inner
+def plausibility(s: Record, pool: Record, viewer: int) -> float:
+    """Players mostly set Lives that they can clear, so a world where the opponent has not is less likely."""
+    other = s.players[1 - viewer]
+    if not other.zones[Zone.FACE_DOWN]:
+        return 1.0
+    lives = (other.zones[Zone.FACE_DOWN] | other.zones[Zone.LIVE]) & other.zones[Zone.LIVES]
+    if not lives:
+        return _LIKELIHOOD_OF_NO_LIVE
+    chance = clear_chance(s, pool, other, lives, survey(s, pool, other), other.zones[Zone.DECK])
+    return max(_LIKELIHOOD_OF_A_LOST_CAUSE, chance)

@@ -2,7 +2,7 @@
 
 from penlight.engine.cards.bytecode import Op, Prompt
 from penlight.engine.games import contract
-from penlight.engine.games.loveca import heuristic, views
+from penlight.engine.games.loveca import heuristic, outlook, views
 from penlight.engine.games.loveca.choices import offer_picks
 from penlight.engine.games.loveca.continuous import update_constants
 from penlight.engine.games.loveca.main_phase import offer_main_actions
@@ -17,6 +17,7 @@ from penlight.engine.rng import mix, random_below
 implements(contract.apply, STATE)(play_on)
 implements(contract.observe, STATE)(views.observe)
 implements(contract.rate_actions, STATE)(heuristic.rate_actions)
+implements(contract.plausibility, STATE)(outlook.plausibility)
 implements(contract.estimate, STATE)(heuristic.estimate)
 
 

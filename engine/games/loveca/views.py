@@ -9,17 +9,28 @@ from penlight.engine.cards.bytecode import AREAS, COLOURS, Energy, Layer, Prompt
 from penlight.engine.games.contract import view_record
 from penlight.engine.games.loveca.actions import SPOTS, Verb, split_action
 from penlight.engine.games.loveca.choices import candidate_named, picks_made
+from penlight.engine.games.loveca.heuristic.worth import next_budget
 from penlight.engine.games.loveca.knowledge import held
 from penlight.engine.games.loveca.live_phase import HAVE, NEED, active_blades, sum_hearts
 from penlight.engine.games.loveca.main_phase import baton_partners, card_in_hand, price
 from penlight.engine.games.loveca.modifiers import measure, stat_of, total_of
-from penlight.engine.games.loveca.outlook import best_single_live, clear_chance, survey
+from penlight.engine.games.loveca.outlook import clear_chance, shortfall, survey
 from penlight.engine.games.loveca.quantities import members_in, total_score
-from penlight.engine.games.loveca.state import EMPTY, MAX_ACTIONS, PLAYER_SLOT, SLOTS, copies, dereference
-from penlight.engine.jit import Record, clear_record, count, inner
+from penlight.engine.games.loveca.state import (
+    EMPTY,
+    MAX_ACTIONS,
+    PLAYER_SLOT,
+    SLOTS,
+    WINNING_LIVES,
+    copies,
+    dereference,
+)
+from penlight.engine.jit import Record, clear_record, count, inner, lowest
 
 CERTAIN = 32
 """Chances and shares are stored in 32nds."""
+
+_COST_BANDS = 6
 
 # Each feature's typical size, by which the network divides it; a tuple gives (how many, typical size).
 _SIDE = {
@@ -44,6 +55,8 @@ _SIDE = {
     "clear_chance": CERTAIN,
     "cannot_live": 1,
     "has_won": 1,
+    "reach": 8,  # Hearts on the stage, and those to expect of the yell.
+    "match_point": 1,
 }
 _TABLE = {
     "turn": 6,
@@ -55,6 +68,11 @@ _TABLE = {
     "best_clear_chance": CERTAIN,
     "step": (24, 1),
     "prompt": (40, 1),
+    "best_live_gain": 16,  # The greatest chance times score of a Live in the hand, in quarters.
+    "clearable_lives": 16,  # The sum of their chances, in sixteenths.
+    "least_shortfall": 6,
+    "best_step_up": 6,  # What the best member in the hand would add to the dearest on the stage next turn.
+    "hand_costs": (_COST_BANDS, 2),
 }
 _ACTION = {
     "verb": (len(Verb), 1),
@@ -72,6 +90,9 @@ _ACTION = {
     "blade_gain": 3,
     "clear_chance": CERTAIN,
     "shortfall": 3,
+    "score": 4,
+    "chance_lost": CERTAIN // 2,
+    "over_budget": 5,
 }
 
 
@@ -134,9 +155,12 @@ def _observe_side(s: Record, pool: Record, player: Record, lives: int, unseen: i
                 has(zones[Zone.ENTERED], slot),
             )
     draws, share = survey(s, pool, player), CERTAIN / max(1, count(unseen))
+    reach = draws * count(unseen & ~player.by_blade_heart[0]) / max(1, count(unseen))
     for colour in range(COLOURS):
+        reach += s.scratch[HAVE, colour]
         side.hearts[colour] = _small(s.scratch[HAVE, colour])
         side.blade_heart_shares[colour] = share * count(unseen & player.by_blade_heart[colour])
+    side.reach, side.match_point = _small(int(reach + 0.5)), side.successes >= WINNING_LIVES - 1
     if lives:
         side.lives = count(lives)
         unshown = total_of(pool, player, lives & ~zones[Zone.LIVE], Stat.SCORE)
@@ -145,6 +169,33 @@ def _observe_side(s: Record, pool: Record, player: Record, lives: int, unseen: i
         for colour in range(COLOURS):
             side.need[colour] = _small(s.scratch[NEED, colour])
     return draws
+
+
+@inner
+def _observe_lives_in_hand(
+    s: Record, pool: Record, player: Record, lives: int, draws: int, table: Record
+) -> None:
+    best, gain, clearable, least = 0.0, 0.0, 0.0, 12
+    table.lives_in_hand = count(lives)
+    while lives:
+        slot = lowest(lives)
+        chance = clear_chance(s, pool, player, 1 << slot, draws, player.zones[Zone.DECK])
+        best, gain = max(best, chance), max(gain, chance * stat_of(pool, player, slot, Stat.SCORE))
+        clearable, least = clearable + chance * count(lives & copies(player, slot)), min(least, shortfall(s))
+        lives &= ~copies(player, slot)
+    table.best_clear_chance, table.least_shortfall = CERTAIN * best, _small(least)
+    table.best_live_gain, table.clearable_lives = _small(int(4 * gain)), _small(int(16 * clearable))
+
+
+@inner
+def _observe_members_in_hand(pool: Record, player: Record, members: int, table: Record) -> None:
+    dearest, budget = next_budget(pool, player)
+    while members:
+        slot, members = pop(members)
+        cost = stat_of(pool, player, slot, Stat.COST)
+        table.hand_costs[min(max(0, cost - 1) // 3, _COST_BANDS - 1)] += 1
+        if cost <= budget:
+            table.best_step_up = max(table.best_step_up, _small(cost - dearest))
 
 
 @inner
@@ -199,7 +250,9 @@ def _observe_play(pool: Record, player: Record, card: int, option: int, row: Rec
 
 
 @inner
-def _observe_pick(s: Record, pool: Record, action: int, lives: int, draws: int, row: Record) -> None:
+def _observe_pick(
+    s: Record, pool: Record, action: int, lives: int, draws: int, chance: int, row: Record
+) -> None:
     owner, slot = candidate_named(s, pool, action)
     player = s.players[owner]
     row.theirs, row.waited = owner != s.to_act, has(player.zones[Zone.WAITED], slot)
@@ -209,6 +262,10 @@ def _observe_pick(s: Record, pool: Record, action: int, lives: int, draws: int, 
     elif owner == s.to_act and has(player.zones[Zone.LIVES], slot):
         together = 1 << slot | (lives if s.prompt == Prompt.SET_LIVE else 0)
         row.clear_chance = CERTAIN * clear_chance(s, pool, player, together, draws, player.zones[Zone.DECK])
+        row.shortfall, row.score = _small(shortfall(s)), _small(total_of(pool, player, together, Stat.SCORE))
+        row.chance_lost = chance - row.clear_chance if together != 1 << slot else 0
+    elif owner == s.to_act:
+        row.over_budget = _small(stat_of(pool, player, slot, Stat.COST) - next_budget(pool, player)[1])
 
 
 @inner
@@ -239,7 +296,7 @@ def _observe_actions(s: Record, pool: Record, lives: int, draws: int, view: Reco
         if verb == Verb.PLAY:
             _observe_play(pool, player, card, option, row)
         elif verb == Verb.PICK:
-            _observe_pick(s, pool, s.actions[index], lives, draws, row)
+            _observe_pick(s, pool, s.actions[index], lives, draws, view.named.mine.clear_chance, row)
         elif verb == Verb.ANSWER:
             _observe_answer(s, pool, player, option, row)
         elif verb == Verb.PASS:
@@ -257,7 +314,7 @@ def observe(s: Record, pool: Record, viewer: int, view: Record) -> None:
     picked = s.picked[viewer] if acts else 0
     setting = picked if s.prompt == Prompt.SET_LIVE else 0
     lives = (mine.zones[Zone.LIVE] | mine.zones[Zone.FACE_DOWN] | setting) & mine.zones[Zone.LIVES]
-    lives_in_hand = mine.zones[Zone.HAND] & mine.zones[Zone.LIVES] & ~picked
+    hand = mine.zones[Zone.HAND] & ~picked
 
     clear_record(view.named)
     _observe_side(
@@ -266,8 +323,9 @@ def observe(s: Record, pool: Record, viewer: int, view: Record) -> None:
     draws = _observe_side(s, pool, mine, lives, mine.zones[Zone.DECK], view.named.mine)
     table.turn, table.step[s.step], table.prompt[s.prompt] = min(s.turn, 30), 1, 1
     table.leads, table.own_phase, table.to_act = s.leader == viewer, s.current == viewer, acts
-    table.picks, table.lives_in_hand = picks_made(s) if acts else 0, count(lives_in_hand)
-    table.best_clear_chance = CERTAIN * best_single_live(s, pool, mine, lives_in_hand, draws)
+    table.picks = picks_made(s) if acts else 0
+    _observe_lives_in_hand(s, pool, mine, hand & mine.zones[Zone.LIVES], draws, table)
+    _observe_members_in_hand(pool, mine, hand & mine.zones[Zone.MEMBERS], table)
     _fill_bags(s, viewer, picked, lives, view)
     view.action_count = s.action_count if acts else 0
     _observe_actions(s, pool, lives, draws, view)
