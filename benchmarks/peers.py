@@ -29,7 +29,7 @@ def yardstick() -> float:
 def main() -> None:
     cards, deck = sys.argv[1:] or (REAL_DATA / "cards.json", REAL_DATA / "decks" / "liella_cup.txt")
     game = penlight.load_game([cards], [deck])
-    network = penlight.Agent.parse("gumbel:sims=16,gumbel_noise=1", model=untrained_model(game))
+    network = penlight.Agent.parse("gumbel:sims=16,gumbel_noise=1,int8=1", model=untrained_model(game))
     rollouts = penlight.Agent.parse("uct:playouts=100")
     heuristic = penlight.Agent.parse("hybrid:neural_weight=0,sims=100")
 

@@ -44,9 +44,9 @@ def run_stage(layout: Layout, stage: str, generation: str = "0") -> None:
             report_crashes(layout, url)
             run_flow(stage, settings, layout, int(generation))
     if stage == "publish":
-        from penlight.flows.tracking import sync
+        from penlight.flows.tracking import sync_or_say
 
-        sync(layout)
+        sync_or_say(layout)
 
 
 def _leave_with(parent: int) -> None:

@@ -20,6 +20,7 @@ def prepare(layout: Layout) -> None:
     defaults = NO_CALLS_HOME | {
         "PREFECT_HOME": str(layout.local.absolute() / "prefect"),
         "PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL": "CRITICAL",  # the terminal is for the stages' progress
+        "MLFLOW_HTTP_REQUEST_MAX_RETRIES": "2",
         "MLFLOW_LOGGING_LEVEL": "WARNING",
     }
     for name, value in defaults.items():

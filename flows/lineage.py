@@ -25,7 +25,9 @@ def locked_stages(layout: Layout) -> dict[str, Entry]:
         stages = YAML(typ="safe").load(layout.lock)["stages"] if layout.lock.exists() else {}
         for entry in stages.values():
             _hashes("deps", entry), _hashes("outs", entry), entry["outs"]
-    except (YAMLError, LookupError, TypeError, AttributeError):
+        if stages and not layout.lock.read_bytes().endswith(b"\n"):
+            raise EOFError
+    except (YAMLError, EOFError, LookupError, TypeError, AttributeError):
         raise InputError(
             f"{layout.lock}: is damaged; `git checkout dvc.lock` gives back the last committed one"
         ) from None
@@ -41,32 +43,34 @@ def finished_history(layout: Layout) -> list[Report]:
     stages = locked_stages(layout)
     if "compile" not in stages or not _on_disk(layout, stages["compile"]):
         return []
-    history = earlier_reports(layout)
-    first = len(history) + 1
-    made = _hashes("outs", *stages.values()) | _hashes("deps", stages["compile"])
-    settings = _settings(
-        stages["compile"], *(stages.get(f"{stage}@{first}", {}) for stage in GENERATION_STAGES)
-    )
-    inputs = {path: md5 for path, md5 in _hashes("deps", stages["compile"]).items() if path not in _START}
-    recipe = _digest(settings, inputs)
+    history, made = earlier_reports(layout), _hashes("outs", *stages.values())
 
-    def current(entry: Entry | None) -> bool:
-        return (
-            entry is not None
-            and _hashes("deps", entry).items() <= made.items()
-            and _settings(entry).items() <= settings.items()
-            and _on_disk(layout, entry)
+    def follows(entry: Entry | None) -> bool:
+        """Settings and source may have changed on the way, but each stage must have read what the one before wrote."""
+        if entry is None:
+            return False
+        return all(made.get(path, md5) == md5 for path, md5 in _hashes("deps", entry).items()) and _on_disk(
+            layout, entry
         )
 
-    while all(current(stages.get(f"{stage}@{len(history) + 1}")) for stage in GENERATION_STAGES):
+    while True:
         number, before = len(history) + 1, history[-1]["origin"] if history else {}
+        entries = [stages.get(f"{stage}@{number}") for stage in GENERATION_STAGES]
+        if not all(map(follows, entries)):
+            return history
+        own = [stages["compile"], *filter(None, entries)]
+        inputs = {
+            path: md5
+            for path, md5 in _hashes("deps", *own).items()
+            if path not in made and path not in _START
+        }
+        recipe = _digest(_settings(*own), inputs)
         key = _digest(
             before.get("key"), recipe, made[layout.model(number).relative_to(layout.root).as_posix()]
         )
         lineage = before["lineage"] if before.get("recipe") == recipe else key
-        origin = {"key": key, "lineage": lineage, "recipe": recipe, "settings": settings}
+        origin = {"key": key, "lineage": lineage, "recipe": recipe, "settings": _settings(*own)}
         history.append(read_report(layout, number) | {"origin": origin})
-    return history
 
 
 def last_place(layout: Layout, history: list[Report]) -> int:

@@ -3,6 +3,7 @@
 import json
 import shutil
 import sys
+from collections import defaultdict
 from io import BytesIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -29,30 +30,53 @@ _SOURCES = {
 _MADE = ("data/compiled", "data/generations", "data/metrics", ".penlight/linked")
 
 
-def reasons_to_redo(layout: Layout) -> list[str]:
-    """Return what has changed under the finished stages. Outputs that are damaged or missing are put back."""
-    known, reasons, damaged = locked_stages(layout), {}, []
-    for stage, changes in json.loads(ask(layout, *DVC, "status", "--json")).items():
+def changes_by_stage(layout: Layout) -> dict[str, list[str]]:
+    """Say what has changed under each stage that has run. Outputs that are damaged or missing are put back."""
+    known, damaged = locked_stages(layout), []
+    reasons: dict[str, list[str]] = defaultdict(list)
+    for stage, changes in json.loads(ask(layout, *DVC, "status", "--json") if known else "{}").items():
         for change in changes if stage in known and stage not in ("link", "publish") else ():
             if not isinstance(change, dict):
-                reasons["dvc.yaml"] = True
+                reasons[stage].append("dvc.yaml")
                 continue
             damaged += change.get("changed outs", {})
             for path, how in change.get("changed deps", {}).items():
                 if isinstance(how, dict):
-                    reasons |= dict.fromkeys((f"the setting `{name}`" for name in how), True)
+                    reasons[stage] += (f"the setting `{name}`" for name in how)
                 elif not path.startswith(_MADE):
-                    reasons[_SOURCES.get(path, path)] = True
+                    reasons[stage].append(_SOURCES.get(path, path))
     if damaged:
-        print(
-            f"Damaged or missing, so taken from DVC's cache if it has them: {', '.join(damaged)}",
-            file=sys.stderr,
+        _restore(layout, damaged)
+    return reasons
+
+
+def _restore(layout: Layout, paths: list[str]) -> None:
+    listing = ", ".join(paths[:5]) + f" and {len(paths) - 5} more" * (len(paths) > 5)
+    print(f"Damaged or missing, so taken from DVC's cache: {listing}", file=sys.stderr)
+    call(layout, *DVC, "checkout", "--quiet", "--force", "--allow-missing", *paths)
+    for path in paths:
+        if not (layout.root / path).exists():
+            raise InputError(
+                f"{layout.root / path}: is missing, also from DVC's cache; fetch it with `dvc pull`, "
+                "or start over with `penlight run --retrain`"
+            )
+
+
+def reasons_to_redo(changes: dict[str, list[str]], done: int) -> list[str]:
+    finished = (reasons for stage, reasons in changes.items() if _generation_of(stage) <= done)
+    return list(dict.fromkeys(reason for reasons in finished for reason in reasons))
+
+
+def _generation_of(stage: str) -> int:
+    number = stage.partition("@")[2]
+    return int(number) if number.isdecimal() else 0
+
+
+def check_can_carry_on(settings: Settings, history: list[Report], reasons: list[str]) -> None:
+    if {"the setting `start`", _SOURCES[".penlight/start"]} & set(reasons):
+        raise InputError(
+            "`start` has changed; change it back, or train from it with `penlight run --retrain`"
         )
-        call(layout, *DVC, "checkout", "--quiet", "--force", "--allow-missing", *damaged)
-    return list(reasons)
-
-
-def check_same_game(settings: Settings, history: list[Report]) -> None:
     before = history[-1]["origin"]["settings"]
     for name in ("game", "method", "history"):
         if (
@@ -65,21 +89,24 @@ def check_same_game(settings: Settings, history: list[Report]) -> None:
             )
 
 
-def rebase(layout: Layout, history: list[Report], place: int, latest: int) -> None:
+def rebase(layout: Layout, history: list[Report], place: int) -> None:
     """Until the settings name the new folder nothing has changed, and after that `tidy` can finish the work."""
     done = len(history)
     start = Start(layout.root / FOLDER / str(done))
-    if place:
-        shutil.rmtree(start.folder, ignore_errors=True)
-        copies = {start.checkpoint: layout.checkpoint(place), start.champion: layout.champion(place)}
-        copies |= {start.window / shard.name: shard for shard in layout.window(place).glob("*.parquet")}
-        for copy, source in copies.items():
-            write_whole(copy, _checked(source))
-        write_whole(start.history, history_bytes(history))
-        remember(layout, history)
-    change_settings(
-        layout.params, start=f"{FOLDER}/{done}", generations=generation_table(latest, done), latest=latest
-    )
+    if start.history.exists():  # Only a rebase writes one, and it writes it first.
+        shutil.rmtree(start.folder)
+    elif any(start.folder.glob("[!.]*")):
+        raise InputError(
+            f"{start.folder}: is needed to carry on from generation {done}; move yours elsewhere"
+        )
+    write_whole(start.history, history_bytes(history))
+    copies = {start.checkpoint: layout.checkpoint(place), start.champion: layout.champion(place)}
+    copies |= {start.window / shard.name: shard for shard in layout.window(place).glob("*.parquet")}
+    for copy, source in copies.items():
+        write_whole(copy, _checked(source))
+    remember(layout, history)
+    table = generation_table(done + 1, done)
+    change_settings(layout.params, start=f"{FOLDER}/{done}", generations=table, latest=done + 1)
 
 
 def _checked(path: Path) -> bytes:
@@ -130,17 +157,18 @@ def remember(layout: Layout, history: list[Report]) -> None:
 def tidy(layout: Layout) -> None:
     """Drop from the workspace and the lock what a rebase has left behind. DVC's cache keeps it."""
     settings, own = read_settings(layout.params), layout.root / FOLDER
-    if settings.start is None or settings.start.parent != own:
+    if settings.start is None or settings.start.parent != own or not settings.start.is_dir():
         return
     stages = locked_stages(layout)
-    old = [name for name in stages if 0 < int(name.partition("@")[2] or 0) <= settings.base]
+    old = [name for name in stages if 0 < _generation_of(name) <= settings.base]
     if not old and layout.root.joinpath(f"{FOLDER}.dvc").exists():
         return
     for folder in own.iterdir():
-        if folder.name.isdigit() and int(folder.name) < settings.base:
+        if folder.name.isdigit() and int(folder.name) < settings.base and Start(folder).history.exists():
             shutil.rmtree(folder)
     call(layout, *DVC, "add", "--quiet", FOLDER)
-    for number in {int(name.partition("@")[2]) for name in old}:
+    call(layout, "git", "add", f"{FOLDER}.dvc")
+    for number in set(map(_generation_of, old)):
         shutil.rmtree(layout.generation(number), ignore_errors=True)
         shutil.rmtree(layout.metrics("arena", number).parent, ignore_errors=True)
     if old:

@@ -14,9 +14,17 @@ from penlight.flows.environment import prepare
 from penlight.flows.lineage import finished_history, last_place
 from penlight.flows.link import link
 from penlight.flows.locks import only_one
-from penlight.flows.rebase import check_same_game, reasons_to_redo, rebase, remember, tidy
+from penlight.flows.rebase import (
+    FOLDER,
+    changes_by_stage,
+    check_can_carry_on,
+    reasons_to_redo,
+    rebase,
+    remember,
+    tidy,
+)
 from penlight.flows.server import stop_if_unused
-from penlight.flows.tracking import sync
+from penlight.flows.tracking import sync_aside
 from penlight.stages.layout import Layout, find_workspace
 from penlight.stages.params import change_settings, read_settings
 from penlight.stages.publish import headline, read_history
@@ -55,10 +63,13 @@ def run_workspace(
         with only_one(layout, "stage"):  # A bare `dvc repro` holds no lock on the run.
             _get_ready(layout, changes)
         try:
-            _plan(layout, generations, more, retrain)
+            if retrain:
+                _start_over(layout, generations or more)
+            else:
+                _plan(layout, generations, more)
             _repro(layout)
             while (settings := read_settings(layout.params)).goal > settings.latest:
-                _extend(layout, settings.goal)
+                _carry_on(layout, settings.goal)
                 _repro(layout)
         finally:
             _leave(layout)
@@ -75,85 +86,72 @@ def _get_ready(layout: Layout, changes: dict[str, Any]) -> None:
     change_settings(layout.params, **changes)  # This also saves the file in a form that DVC reads.
     mend_lock(layout)
     tidy(layout)
-    link(read_settings(layout.params), layout)  # This may be another installation than the last run's.
 
 
-def _plan(layout: Layout, generations: int | None, more: int | None, retrain: bool) -> None:
-    settings, reasons = read_settings(layout.params), reasons_to_redo(layout) if layout.lock.exists() else []
-    history = finished_history(layout)
-    done, place = max(len(history), settings.base), last_place(layout, history)
+def _start_over(layout: Layout, goal: int | None) -> None:
+    """Go back to random weights, or to those that the workspace was given to start from."""
+    settings, history, given = read_settings(layout.params), finished_history(layout), Path(FOLDER, "0")
+    if last_place(layout, history):
+        remember(layout, history)
+    goal = goal or max(settings.goal, settings.latest)
+    changes = _table(goal, 0, 0)
+    if settings.base and (settings.start is None or settings.start.name == str(settings.base)):
+        changes["start"] = str(given) if (layout.root / given).is_dir() else None
+    change_settings(layout.params, **changes)
+
+
+def _plan(layout: Layout, generations: int | None, more: int | None) -> None:
+    settings = read_settings(layout.params)
+    link(settings, layout)  # This may be another installation than the last run's.
+    changes, history = changes_by_stage(layout), finished_history(layout)
+    done, is_new = max(len(history), settings.base), bool(last_place(layout, history))
     goal = generations or (done + more if more else max(settings.goal, settings.latest))
-    if retrain:
-        if place:
-            remember(layout, history)
-        latest = min(goal := more or goal, LONGEST_TABLE)
-        change_settings(
-            layout.params, start=None, generations=generation_table(latest), latest=latest, goal=goal
-        )
-        _set_table(layout, goal)
-    elif reasons and history:
-        check_same_game(settings, history)
-        goal = max(goal, done + 1)
-        print(
-            f"Changed since generation {done}: {', '.join(reasons)}. Carrying on from it, up to generation {goal}; "
-            "`penlight run --retrain` would start over instead.",
-            file=sys.stderr,
-        )
-        _rebase(layout, goal)
+    if is_new and (reasons := reasons_to_redo(changes, done)):
+        check_can_carry_on(settings, history, reasons)
+        _carry_on(layout, max(goal, done + 1), f"Changed since generation {done}: {', '.join(reasons)}")
+        print("`penlight run --retrain` would have started over instead.", file=sys.stderr)
     elif goal <= settings.base:
         raise InputError(
             f"this workspace carries on from generation {settings.base}; ask for more, or add --retrain"
         )
     elif goal > done >= settings.base + LONGEST_TABLE:
-        _extend(layout, goal)
+        _carry_on(layout, goal)
     else:
-        _set_table(layout, goal)
+        change_settings(layout.params, **_table(goal, settings.base, done))
 
 
-def _set_table(layout: Layout, goal: int) -> None:
-    base = read_settings(layout.params).base
-    latest = min(goal, max(base + LONGEST_TABLE, len(finished_history(layout))))
-    change_settings(
-        layout.params, generations=generation_table(latest, base), latest=latest, goal=goal * (goal > latest)
-    )
-    link(read_settings(layout.params), layout)
+def _table(goal: int, base: int, done: int) -> dict[str, Any]:
+    """Finished generations keep their rows, even where an earlier one is to be published."""
+    latest = min(goal, max(base + LONGEST_TABLE, done))
+    return {
+        "generations": generation_table(max(latest, done), base),
+        "latest": latest,
+        "goal": goal * (goal > latest),
+    }
 
 
-def _extend(layout: Layout, goal: int) -> None:
-    print(
-        f"The table is long, which slows DVC. Carrying on from its end, up to generation {goal}.",
-        file=sys.stderr,
-    )
-    _rebase(layout, goal)
-
-
-def _rebase(layout: Layout, goal: int) -> None:
-    history, base = finished_history(layout), read_settings(layout.params).base
-    if len(history) >= base:  # Otherwise an interrupted run has rebased already.
-        sync(layout)
-        change_settings(layout.params, goal=goal)
-        rebase(layout, history, last_place(layout, history), len(history) + 1)
-        tidy(layout)
-    _set_table(layout, goal)
+def _carry_on(layout: Layout, goal: int, reason: str = "The table is long, which slows DVC") -> None:
+    history = finished_history(layout)
+    if not (place := last_place(layout, history)):
+        raise PipelineError(f"{layout.lock} shows no finished generation to carry on from")
+    print(f"{reason}. Carrying on from generation {place}, up to {goal}.", file=sys.stderr)
+    sync_aside(layout)
+    change_settings(layout.params, goal=goal)
+    rebase(layout, history, place)
+    tidy(layout)
+    change_settings(layout.params, **_table(goal, place, place))
 
 
 def _repro(layout: Layout) -> None:
+    link(read_settings(layout.params), layout)
     layout.refusal.unlink(missing_ok=True)
     try:
-        call(layout, *DVC, "repro", chore=lambda: sync_or_say(layout))
+        call(layout, *DVC, "repro", chore=lambda: sync_aside(layout))
     except PipelineError:
         if layout.refusal.exists() and (message := layout.refusal.read_text(encoding="utf-8")):
             raise InputError(message) from None
         raise
-    sync(layout)  # `publish` has not, if DVC restored it from the cache.
-
-
-def sync_or_say(layout: Layout) -> None:
-    """A tracking server that is down for a while is no reason to stop training."""
-    try:
-        sync(layout)
-    except Exception as error:
-        print(f"MLflow is behind, and will catch up: {error}", file=sys.stderr)
+    sync_aside(layout)  # `publish` has not, if DVC restored it from the cache.
 
 
 def _leave(layout: Layout) -> None:

@@ -5,6 +5,9 @@ whatever has finished, and may be called any number of times.
 """
 
 import os
+import subprocess
+import sys
+from pathlib import Path
 
 from filelock import FileLock
 
@@ -37,3 +40,22 @@ def sync(layout: Layout, force: bool = False) -> None:
 
             Logbook(layout, NAME, uri, local=uri == store_uri(layout)).record(history)
             note.write_text(state, encoding="utf-8")
+
+
+def sync_or_say(layout: Layout) -> None:
+    """A tracking server that is down for a while is no reason to stop training."""
+    try:
+        sync(layout)
+    except Exception as error:
+        print(
+            f"MLflow is behind, and `penlight ui` or the next run will catch it up: {error}", file=sys.stderr
+        )
+
+
+def sync_aside(layout: Layout) -> None:
+    """In a process of its own, so that one which lasts for weeks does not hold what MLflow and the plots gather."""
+    subprocess.run([sys.executable, "-P", "-m", __name__, layout.root])
+
+
+if __name__ == "__main__":
+    sync_or_say(Layout(Path(sys.argv[1])))

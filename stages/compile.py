@@ -83,7 +83,10 @@ def _first_window(game: Any, start: Start | None, folder: Path) -> None:
         if lost := lost_items(shard, game):
             print(f"Leaving out {shard}: it uses {lost[0]}, which is no longer among the playable cards.")
         else:
-            shutil.copyfile(shard, folder / shard.name)
+            # A shard's name begins with its generation. Those from another run count as generation 0's.
+            shutil.copyfile(
+                shard, folder / f"{'00000-' * (not (start and start.history.exists()))}{shard.name}"
+            )
 
 
 def _compile_cards(settings: Settings, layout: Layout) -> dict[str, int]:

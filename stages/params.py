@@ -20,9 +20,7 @@ from penlight.stages.settings import Settings
 
 Location = tuple[int | str, ...]
 _MAX_BYTES = MIB // 4
-_SETTING = re.compile(
-    r"^([ \u3000]*)(\w+)[ \u3000]*[:：=＝](?!//)(.*?)((?:[ \t\u3000]+#.*)?)$", re.MULTILINE
-)
+_SETTING = re.compile(r"^([ \u3000]*)(\w+)[ \u3000]*[:：=＝](?!//)(.*?)((?:[ \t\u3000]+#.*)?)$", re.MULTILINE)
 _PATHS = ("cards", "decks", "game", "start")
 
 

@@ -1,4 +1,4 @@
-"""Every setting of the pipeline. Defaults are the `quick` size; descriptions comment `params.yaml`."""
+"""Every setting of the pipeline. Descriptions comment `params.yaml`; `templates/sizes.py` adapts the defaults."""
 
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -56,6 +56,7 @@ class SelfPlay(Section):
     batch_size: int = setting(256, "most positions in one call of the network", ge=1, le=1_000_000)
     search: Literal["gumbel", "puct"] = setting("gumbel", "gumbel or puct")
     sims: int = setting(16, "simulations for each choice", ge=1)
+    int8: bool = setting(False, "alpha on a CPU only: run the network in 8-bit integers")
     neural_weight: float = setting(1.0, "a leaf's value: 1 the network's, 0 the heuristic's", ge=0, le=1)
     c_init: float = setting(1.25, "puct only: weight of exploration", ge=0)
     c_base: float = setting(19652.0, "puct only: visits over which that weight grows", gt=0)

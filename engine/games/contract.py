@@ -167,6 +167,8 @@ class Game(ABC):
     setups: int
     usual_setup = 0
     players = 2
+    hides_cards = False
+    """Whether the players know different things. A network then values positions for the searcher alone."""
     opening_moves = 0
     """Random moves that open each pair of a match, where the start is always the same."""
     action_space = 0

@@ -24,7 +24,7 @@ from penlight.engine.play.agents import Agent
 from penlight.engine.play.table import Deals, play
 
 _BATCHES = [4**power for power in range(4, 11)]
-_NETWORK = {"embedding": 16, "width": 256, "depth": 2}
+_NETWORK = {"embedding": 32, "width": 256, "depth": 3}
 _SEARCHED_GAMES = 64
 _SAME_SEARCHES = 0.5
 """The share of whole games that has to be the same. A rounding can tip one choice of hundreds, and so the game."""

@@ -68,6 +68,10 @@ def open_device(name: str) -> Device:
     if not torch.cuda.is_available():
         built = "finds no NVIDIA GPU" if torch.version.cuda else "was built without CUDA"
         raise InputError(f"the device cuda cannot be used: torch {torch.__version__} {built}")
-    from penlight.engine.gpu.cuda import Cuda
-
+    try:
+        from penlight.engine.gpu.cuda import Cuda
+    except ImportError as error:
+        raise InputError(
+            f"the device cuda cannot be used with these versions of NVIDIA's packages: {error}"
+        ) from None
     return Cuda()

@@ -29,8 +29,8 @@ _ACTION_ROWS_PER_TREE = 48
 class DevicePlayer(ABC):
     def __init__(self, game: Game, agent: Agent, network: Any, device: Device) -> None:
         self.game, self.agent, self.network, self.device = game, agent, network, device
-        self.settings = agent.plan(network.card if network else None) if agent.settings else {}
-        self.plan = device.put(new_plan(self.settings | {"uses_network": network is not None}))
+        self.settings = agent.plan(game, network.card if network else None) if agent.settings else {}
+        self.plan = device.put(new_plan(self.settings))
         self.rules, self.clock = device.put(game.rules), device.put(new_clock())
         self.memory: tuple[Any, ...] = ()
 
@@ -84,7 +84,7 @@ def _grow(
     answers: tuple[Array, Array],
     wanted: Array,
 ) -> None:
-    """Take a tree to its next leaf. `wanted` is how many actions that leaf has, and 0 once the search is over."""
+    """Take a tree to its next leaf. `wanted` is its rows of actions, and 0 once the search is over."""
     tree, nodes, edges = forest[0][index], forest[1][index], forest[2][index]
     plan, world, view, clock = plans[0], scratch[0][index], scratch[1][index], scratch[2][0]
     if tree.row != NONE:
@@ -93,8 +93,8 @@ def _grow(
     if not wanted[index] and search_until_network(
         states[games[index]], rules[0], tree, nodes, edges, plan, world, clock
     ):
-        observe(world, rules[0], world.to_act, view)
-        wanted[index] = view.action_count
+        observe(world, rules[0], tree.leaf_player, view)
+        wanted[index] = max(1, view.action_count)
 
 
 @kernel

@@ -17,7 +17,7 @@ from penlight.engine.nets.network import Network
 class Checkpoint:
     network: Any
     """A `Network` or a `MuZero`."""
-    optimiser_state: list[dict[str, Any]] | None = None
+    optimiser_state: dict[str, Any] | None = None
 
     @classmethod
     def of(cls, card: ModelCard | MuZeroCard, seed: int = 0) -> "Checkpoint":

@@ -15,6 +15,29 @@ from penlight.engine.nets.inputs import Inputs, write_inputs
 
 def load_model(path: Path, game: Any) -> "Evaluator | MuZeroEvaluator":
     """Load a model of either kind. Threads may share it."""
+    session = _session(read_sealed(path))
+    card = card_in(session.get_modelmeta().custom_metadata_map, path, game)
+    if card != up_to_date(card, game):  # Only then is onnx worth its import.
+        model, card = read_model(path, game)
+        session = _session(model.SerializeToString())
+    return (
+        MuZeroEvaluator(session, card, game)
+        if isinstance(card, MuZeroCard)
+        else Evaluator(session, card, game)
+    )
+
+
+def in_int8(evaluator: "Evaluator", path: Path, game: Game, views: np.ndarray) -> "Evaluator":
+    """Return a faster and slightly coarser evaluator of the same model, for positions like `views`."""
+    from penlight.engine.nets.quantise import quantise_trunk
+
+    (model, _), inputs = read_model(path, game), evaluator.new_inputs(len(views))
+    _write_all(views, inputs)
+    quantise_trunk(model, inputs[0])
+    return Evaluator(_session(model.SerializeToString()), evaluator.card, game)
+
+
+def _session(model: bytes) -> Any:
     os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
     import onnxruntime
 
@@ -22,16 +45,7 @@ def load_model(path: Path, game: Any) -> "Evaluator | MuZeroEvaluator":
     options.intra_op_num_threads = options.inter_op_num_threads = 1  # Games run in parallel instead.
     options.enable_mem_pattern = False  # No two batches have the same shape.
     options.log_severity_level = 4
-    session = onnxruntime.InferenceSession(read_sealed(path), options, ["CPUExecutionProvider"])
-    card = card_in(session.get_modelmeta().custom_metadata_map, path, game)
-    if card != up_to_date(card, game):  # Only then is onnx worth its import.
-        model, card = read_model(path, game)
-        session = onnxruntime.InferenceSession(model.SerializeToString(), options, ["CPUExecutionProvider"])
-    return (
-        MuZeroEvaluator(session, card, game)
-        if isinstance(card, MuZeroCard)
-        else Evaluator(session, card, game)
-    )
+    return onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
 
 
 class MuZeroEvaluator:

@@ -18,7 +18,6 @@ from penlight.engine.nets.dataset import Examples
 from penlight.engine.nets.episodes import Episodes
 from penlight.engine.nets.muzero import unrolled_losses
 from penlight.engine.nets.network import Network
-from penlight.engine.nets.optimiser import Optimiser
 
 _WARM_UP_STEPS = 20
 _FINAL_RATE = 0.05
@@ -58,23 +57,30 @@ def log_policy(logits: Tensor, owners: Tensor, positions: int) -> Tensor:
 
 
 def value_targets(examples: Examples, search_share: float, td_lambda: float) -> np.ndarray:
-    """Blend a position's search value with the TD(λ) return of its game's later ones, which ends in the outcome."""
-    order, sides = np.argsort(examples.game, kind="stable"), 1 - 2 * examples.player.astype(np.float32)
-    values, returns = (sides * examples.search_value)[order], (sides * examples.outcome)[order]
-    _look_ahead(examples.game[order], values, returns, td_lambda)
-    targets = np.empty(len(order), np.float32)
-    targets[order] = returns + search_share * (values - returns)
-    return sides * targets
+    """Blend a position's search value with the TD(λ) return of the same player's later ones.
+
+    The opponent's values are left out, since they know nothing of this player's hidden cards.
+    """
+    order = np.lexsort((examples.player, examples.game))
+    game, player = examples.game[order], examples.player[order]
+    is_last = np.append((game[1:] != game[:-1]) | (player[1:] != player[:-1]), True)
+    targets = examples.outcome.astype(np.float32)
+    _look_ahead(order, is_last, examples.search_value, targets, float(search_share), float(td_lambda))
+    return np.nan_to_num(targets)
 
 
 @entry
-def _look_ahead(games: Array, values: Array, returns: Array, td_lambda: float) -> None:
-    """`returns` begin as outcomes. A game stopped at the cap has none, and ends in its last search value."""
-    for row in range(len(games) - 1, -1, -1):
-        if row + 1 < len(games) and games[row + 1] == games[row]:
-            returns[row] = values[row + 1] + td_lambda * (returns[row + 1] - values[row + 1])
-        elif math.isnan(returns[row]):
-            returns[row] = values[row]
+def _look_ahead(
+    order: Array, is_last: Array, values: Array, targets: Array, share: float, td_lambda: float
+) -> None:
+    """`targets` begin as outcomes. A capped game has none, and a waiting player has no search value."""
+    later = 0.0
+    for index in range(len(order) - 1, -1, -1):
+        row = order[index]
+        later = targets[row] if is_last[index] else later
+        value = later if math.isnan(values[row]) else values[row]
+        later = value if math.isnan(later) else later
+        targets[row], later = later + share * (value - later), value + td_lambda * (later - value)
 
 
 def losses(network: Network, examples: Examples, targets: np.ndarray, game: Game) -> Tensor:
@@ -82,7 +88,9 @@ def losses(network: Network, examples: Examples, targets: np.ndarray, game: Game
     outputs, logits = network.rate_examples(examples, game)
     put = partial(torch.as_tensor, device=logits.device)
     log_chances = log_policy(logits.float(), put(examples.action_owners), len(examples))
-    policy_loss = -(put(examples.policy) * log_chances).sum() / len(examples)
+    policy_loss = -(put(examples.policy) * log_chances).sum() / max(
+        1, np.count_nonzero(examples.action_count)
+    )
     return torch.stack([policy_loss, network.value_head.loss(outputs, put(targets)).mean()])
 
 
@@ -104,7 +112,9 @@ def train(
     """Train on from `checkpoint`, which is updated, and return the losses. Each of `window` loads a shard."""
     torch.set_num_threads(recipe.threads)
     network, random = checkpoint.network.to(recipe.device), np.random.default_rng(seed % 2**64)
-    optimiser = Optimiser(network, checkpoint.optimiser_state)
+    optimiser = torch.optim.AdamW(network.parameters(), fused=True)
+    if checkpoint.optimiser_state:
+        optimiser.load_state_dict(checkpoint.optimiser_state)
     history: list[Tensor] = []
     positions, unseen = 0, None
     for epoch in range(math.ceil(recipe.epochs)):
@@ -119,10 +129,11 @@ def train(
                 batches, np.linspace(first, last, len(batches), endpoint=False), strict=True
             ):
                 done = (epoch + share * within) / recipe.epochs
-                each = losses_of(batch)
-                optimiser.step(
-                    each.sum(), recipe.learning_rate * _schedule(done, len(history)), recipe.weight_decay
-                )
+                rate = float(recipe.learning_rate * _schedule(done, len(history)))
+                optimiser.param_groups[0].update(lr=rate, weight_decay=recipe.weight_decay)
+                optimiser.zero_grad()
+                (each := losses_of(batch)).sum().backward()
+                optimiser.step()
                 history.append(each.detach())
                 progress(round(100 * done), 100)
     assert unseen
@@ -131,7 +142,7 @@ def train(
     measured |= {
         f"validation_{name}": loss for name, loss in zip(_LOSSES, _validate(*unseen, recipe), strict=False)
     }
-    checkpoint.optimiser_state = optimiser.state()
+    checkpoint.optimiser_state = optimiser.state_dict()
     network.cpu()
     return {"steps": len(history), "positions": positions, **measured}
 

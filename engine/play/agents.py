@@ -14,8 +14,8 @@ from penlight.engine.errors import InputError
 from penlight.engine.games.contract import Game
 from penlight.engine.games.position import Action, Position
 from penlight.engine.nets.card import Card
-from penlight.engine.nets.evaluator import Evaluator, MuZeroEvaluator, load_model
-from penlight.engine.play.simple import RandomActor, SimplePlayer
+from penlight.engine.nets.evaluator import Evaluator, MuZeroEvaluator, in_int8, load_model
+from penlight.engine.play.simple import RandomActor, SimplePlayer, typical_views
 from penlight.engine.rng import derive_seed
 from penlight.engine.search.muzero import MuZeroSearcher
 from penlight.engine.search.rollouts import RolloutSearcher
@@ -35,6 +35,7 @@ _GUIDED = {
     "batch_size": 256,
     "worlds": 0,
     "redraws": 8,
+    "int8": 0,
 }
 _PUCT = _GUIDED | {
     "c_init": 1.25,
@@ -69,7 +70,7 @@ KINDS: dict[str, dict[str, Any]] = {
 _ALIASES = {"rand": "random"}
 _IN_PLAN = {"playouts": "sims", "ucb_weight": "uct_weight"}
 _RANGES = {
-    **dict.fromkeys(("neural_weight", "dirichlet_fraction", "discount", "temperature_decay"), (0, 1)),
+    **dict.fromkeys(("neural_weight", "dirichlet_fraction", "discount", "temperature_decay", "int8"), (0, 1)),
     **dict.fromkeys(("dirichlet_alpha", "c_base", "least_spread"), (1e-9, math.inf)),
     **dict.fromkeys(("playouts", "considered", "batch_size"), (1, MAX_SIMS)),
 }
@@ -123,7 +124,10 @@ class Agent:
     def model(self, game: Game | Environment) -> Evaluator | MuZeroEvaluator | None:
         """Load the model, once for each game."""
         if self.settings.get("model") and game not in self._models:
-            self._models[game] = load_model(self.settings["model"], game)
+            loaded = load_model(self.settings["model"], game)
+            if self.settings["int8"] and isinstance(loaded, Evaluator) and isinstance(game, Game):
+                loaded = in_int8(loaded, self.settings["model"], game, typical_views(game))
+            self._models[game] = loaded
         model = self._models.get(game)
         if model and self.kind in ("alpha", "mu") and model.card.method != self.kind:
             raise InputError(
@@ -140,11 +144,11 @@ class Agent:
         if not self.settings:
             return SimplePlayer(game, capacity, thinks=self.kind == "heuristic")
         if "playouts" in self.settings:
-            return RolloutSearcher(game, self.plan(None), capacity)
+            return RolloutSearcher(game, self.plan(game, None), capacity)
         model, clock = self.model(game), new_clock() if clock is None else clock
         if isinstance(model, MuZeroEvaluator):
             return self._muzero(game, model, capacity, clock)
-        plan = self.plan(model.card if model else None)
+        plan = self.plan(game, model.card if model else None)
         return Searcher(game, plan, model, capacity, clock, self.settings["batch_size"])
 
     def actor(self, game: Environment, capacity: int, clock: np.ndarray) -> RandomActor | MuZeroSearcher:
@@ -163,15 +167,17 @@ class Agent:
                 f"{self.settings['model']}: MuZero has no positions for a heuristic; set neural_weight=1"
             )
         return MuZeroSearcher(
-            game, self.plan(model.card), model, capacity, clock, self.settings["batch_size"]
+            game, self.plan(game, model.card), model, capacity, clock, self.settings["batch_size"]
         )
 
-    def plan(self, card: Card | None) -> dict[str, Any]:
+    def plan(self, game: Game | Environment, card: Card | None) -> dict[str, Any]:
         """Return the settings of this agent's search, with a model of that description."""
         plan = {_IN_PLAN.get(name, name): value for name, value in self.settings.items()}
         plan["discount"] = plan.get("discount") or (card.discount if card else 1.0)
+        plan["uses_network"] = card is not None
+        plan["own_view_only"] = card is not None and isinstance(game, Game) and game.hides_cards
         plan["method"] = Method.PUCT if self.kind in ("alpha", "mu", "hybrid") else Method[self.kind.upper()]
-        return {name: value for name, value in plan.items() if name not in ("model", "batch_size")}
+        return {name: value for name, value in plan.items() if name not in ("model", "batch_size", "int8")}
 
     def suggest(self, position: Position, seed: int = 0) -> list[Suggestion]:
         """Rate every legal action: first the one that the agent would take, then by visits and value."""

@@ -15,7 +15,9 @@ from penlight.engine.nets.evaluator import MuZeroEvaluator
 from penlight.engine.play.agents import Agent
 from penlight.engine.play.episodes import play_episodes
 from penlight.engine.play.table import Deals, Played, play
-from penlight.engine.play.transcript import Transcript
+from penlight.engine.play.transcript import NO_ACTION, Transcript
+
+NOBODY = -1
 
 
 def self_play(
@@ -54,6 +56,7 @@ def transcribed_self_play(
 class _Recorder:
     def __init__(self, game: Game, capacity: int, clock: np.ndarray) -> None:
         self.rounds: list[Examples] = []
+        self._hides_cards, self._last_to_act = game.hides_cards, np.full(capacity, NOBODY, np.int8)
         self._rules, self._scratch = game.rules, (np.zeros(1, game.view), clock)
 
         def room(field: str, flat: bool) -> np.ndarray:
@@ -72,13 +75,31 @@ class _Recorder:
         self._per_action += (np.empty(capacity * game.max_actions, np.float32),)  # type: ignore[assignment]
 
     def record(self, states: np.ndarray, games: np.ndarray, decisions: np.ndarray) -> None:
+        to_act, before = states["to_act"][games], self._last_to_act[games]
+        self._add(
+            states, games, to_act, decisions, decisions["action"].astype(np.int32), decisions["value"].copy()
+        )
+        # Search ends where the opponent is to act, so those positions need a value for the player who waits.
+        if self._hides_cards and (waiting := int((is_waiting := before == 1 - to_act).sum())):
+            blanks = np.full(waiting, NO_ACTION, np.int32), np.full(waiting, np.nan, np.float32)
+            self._add(states, games[is_waiting], before[is_waiting], decisions, *blanks)
+        self._last_to_act[games] = to_act
+
+    def _add(
+        self,
+        states: np.ndarray,
+        games: np.ndarray,
+        viewers: np.ndarray,
+        decisions: np.ndarray,
+        actions: np.ndarray,
+        values: np.ndarray,
+    ) -> None:
         buffers = self._per_position, self._per_item, self._per_action
-        sizes = _observe_decided(states, self._rules, games, decisions, self._scratch, *buffers)
+        sizes = _observe_decided(states, self._rules, games, viewers, decisions, self._scratch, *buffers)
         columns = [
             array[:size].copy() for arrays, size in zip(buffers, sizes, strict=True) for array in arrays
         ]
-        action, value = decisions["action"].astype(np.int32), decisions["value"].copy()
-        self.rounds.append(Examples(games, states["to_act"][games], action, value, value, *columns))
+        self.rounds.append(Examples(games, viewers, actions, values, values, *columns))
 
 
 @entry
@@ -86,6 +107,7 @@ def _observe_decided(
     states: Array,
     rules: Array,
     games: Array,
+    viewers: Array,
     decisions: Array,
     scratch: tuple[Array, Array],
     per_position: tuple[Array, ...],
@@ -99,7 +121,7 @@ def _observe_decided(
     lap(clock, Part.OTHER, 0)
     item = action = 0
     for row in range(len(games)):
-        observe(states[games[row]], rules[0], states[games[row]].to_act, view)
+        observe(states[games[row]], rules[0], viewers[row], view)
         item_counts[row], action_counts[row] = view.item_count, view.action_count
         for column in range(len(view.features)):
             features[row, column] = view.features[column]

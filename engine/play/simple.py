@@ -4,11 +4,13 @@ import math
 
 import numpy as np
 
-from penlight.engine.games.contract import Game, estimate, rate_actions
+from penlight.engine.games.contract import Game, Status, estimate, rate_actions
+from penlight.engine.games.position import Batch
 from penlight.engine.jit import Array, kernel, record
 from penlight.engine.rng import derive_seed, mix, random_below
 from penlight.engine.search.tree import decision_record
 
+_LONGEST_SAMPLED = 150
 STREAM = record(rng="i8")
 
 
@@ -51,6 +53,24 @@ class SimplePlayer:
             len(games), states, self._rules, games, seeds, self._thinks, self._streams, self._decisions
         )
         return self._decisions[: len(games)]
+
+
+def typical_views(game: Game, games: int = 64) -> np.ndarray:
+    """Return what the player to act sees at every third step of some seeded games by the rules of thumb."""
+    numbers, player = np.arange(games), SimplePlayer(game, games, thinks=True)
+    batch, views = (
+        Batch.start(game, numbers, np.random.default_rng(0).integers(game.setups, size=games), threads=1),
+        [],
+    )
+    for step in range(_LONGEST_SAMPLED):
+        if not len(live := np.flatnonzero(batch.states["status"] == Status.ONGOING)):
+            break
+        if step % 3 == 0:
+            views.append(batch.observe()[live].view(np.uint8))
+        actions = np.zeros(games, np.int64)
+        actions[live] = player.decide(batch.states, live, live * _LONGEST_SAMPLED + step)["action"]
+        batch.step(actions)
+    return np.concatenate(views).view(game.view)
 
 
 class RandomActor:

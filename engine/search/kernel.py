@@ -39,6 +39,10 @@ def _descend(
         lap(clock, Part.GAME_STEPS, 1)
         if world.status != Status.ONGOING:
             return
+        if plan.own_view_only and world.to_act != state.to_act:
+            # The opponent's view lacks the searcher's hidden cards, so its value would not tell good ones from bad.
+            tree.leaf, tree.leaf_player = NONE, state.to_act
+            return
         key = decision_key(world)
         node = find_child(nodes, edges[edge].child, key)
         if node == NONE:
@@ -82,7 +86,8 @@ def search_until_network(
         if world.status != Status.ONGOING:
             back_up(tree, nodes, edges, value_for(world.status, 0), 0, plan.discount)
         else:
-            tree.leaf_estimate = estimate(world, rules) if plan.neural_weight < 1 else 0.0
+            guess = estimate(world, rules) if plan.neural_weight < 1 else 0.0
+            tree.leaf_estimate = guess if world.to_act == tree.leaf_player else -guess
             if plan.uses_network:
                 return True
             finish_simulation(tree, nodes, edges, plan, tree.leaf_estimate, clock)
@@ -133,7 +138,7 @@ def grow(
             take_answer(tree, nodes, edges, plan, values, logits, clock)
         if search_until_network(states[games[index]], rules[0], tree, nodes, edges, plan, world, clock):
             lap(clock, Part.SEARCH, 0)
-            observe(world, rules[0], world.to_act, view)
+            observe(world, rules[0], tree.leaf_player, view)
             write_inputs(view, inputs, rows, actions)
             tree.row, tree.first_logit = rows, actions
             rows, actions = rows + 1, actions + view.action_count

@@ -39,7 +39,7 @@ class Searcher:
         batch_size: int,
     ) -> None:
         self._game, self._evaluator, self._clock = game, evaluator, clock
-        self._plan = new_plan(settings | {"uses_network": evaluator is not None})
+        self._plan = new_plan(settings)
         self._forest = new_forest(
             min(capacity, batch_size), settings["sims"], edges_needed(game, settings["sims"])
         )

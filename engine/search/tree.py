@@ -52,6 +52,7 @@ PLAN = record(
     alpha="f8",
     neural_weight="f8",
     uses_network="?",
+    own_view_only="?",
 )
 """The settings of a search, as jitted code reads them."""
 

@@ -91,7 +91,8 @@ def ui() -> None:
     """Show this workspace's runs in Prefect and MLflow, until Ctrl-C."""
     import webbrowser
 
-    from penlight.flows.run import open_workspace, sync_or_say
+    from penlight.flows.run import open_workspace
+    from penlight.flows.tracking import sync_aside
     from penlight.flows.ui import serve_ui
 
     layout = open_workspace()
@@ -106,8 +107,8 @@ def ui() -> None:
                 webbrowser.open(address)
         print("Press Ctrl-C to stop.", file=sys.stderr)
         while True:
-            time.sleep(30)
-            sync_or_say(layout)
+            time.sleep(60)
+            sync_aside(layout)
 
 
 @app.command()

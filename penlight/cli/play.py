@@ -150,7 +150,8 @@ def bench(
             if "model" in KINDS.get(penlight.Agent.kind_of(agent), {"model"})
             else None
         )
-        player = named_agent(agent, model=model, gumbel_noise=float(work == Work.SELFPLAY))
+        as_trained = work == Work.SELFPLAY
+        player = named_agent(agent, model=model, gumbel_noise=float(as_trained), int8=int(as_trained and played.name == "loveca"))
         games = games or (2 if "playouts" in player.settings else 256) * cores
         if work == Work.SEARCH:
             rates = penlight.bench_search(_copyable(played), player, games, seed, threads, device)
@@ -183,7 +184,7 @@ def profile(
     if threads != 1:
         raise InputError("the profile runs on one thread; `penlight bench selfplay` measures more")
     played = default_game(game, cards or (), decks or (), history)
-    text = f"gumbel:sims={sims},neural_weight={weight},gumbel_noise=1"
+    text = f"gumbel:sims={sims},neural_weight={weight},gumbel_noise=1,int8={int(played.name == 'loveca')}"
     timed = penlight.profile(
         played, penlight.Agent.parse(text, model=model or untrained_model(played)), games, seed
     )

@@ -14,7 +14,20 @@ _BOARDS: Changes = {
     "arena": {"opponents": ["random", "uct"], "sims": 64, "max_pairs": 128, "rating_games": 200}
 }
 _QUICK: dict[str, Changes] = {
-    LOVECA: {"latest": 5},
+    LOVECA: {
+        "latest": 8,
+        "network": {"embedding": 32, "depth": 3},
+        "selfplay": {"mutated_decks": 1.0, "random_decks": 0.1, "int8": True},
+        "train": {
+            "window": 1,
+            "learning_rate": 0.003,
+            "weight_decay": 0.03,
+            "validation_share": 0.02,
+            "search_value_share": 0.0,
+            "td_lambda": 0.85,
+            "mixed_precision": True,
+        },
+    },
     "alpha": _BOARDS
     | {
         "latest": 6,
@@ -51,8 +64,11 @@ SIZES: dict[str, Changes] = {
     "full": {"latest": 20, "selfplay": {"sims": 32}, "train": {"window": 3}},
 }
 _FULL_LOVECA: Changes = {
-    "selfplay": {"games": 8192},
-    "arena": {"sims": 32, "max_pairs": 1024, "rating_games": 800},
+    "latest": 22,
+    "selfplay": {"games": 20480, "warm_up": 8, "sims": 16},
+    "train": {"window": 1, "batch_size": 1024, "learning_rate": 0.002},
+    # Late generations gain too little for a test to be sure of, so the likelier of the two is champion.
+    "arena": {"max_pairs": 384, "elo0": -15.0, "elo1": 10.0},
 }
 
 

@@ -42,17 +42,18 @@ def test_the_ragged_softmax_matches_a_plain_one():
     assert torch.allclose(log_policy(logits, torch.tensor([0, 0, 1, 1, 1]), 2), expected)
 
 
-def test_value_targets_are_td_returns_for_each_player_and_a_capped_game_has_only_the_search(examples):
+def test_value_targets_are_td_returns_over_each_players_own_rows(examples):
+    """Game 9 was capped, and in the last row but one player 0 is waiting."""
     columns = {
-        "game": [7, 9, 7, 7, 9],
-        "player": [0, 0, 1, 0, 0],
-        "search_value": [0.1, 0.3, 0.2, 0.6, 0.5],
-        "outcome": [1, np.nan, -1, 1, np.nan],
+        "game": [7, 9, 7, 7, 9, 7, 7],
+        "player": [0, 0, 1, 0, 0, 0, 0],
+        "search_value": [0.1, 0.3, 0.2, 0.6, 0.5, np.nan, 0.8],
+        "outcome": [1, np.nan, -1, 1, np.nan, 1, 1],
     }
-    five = replace(examples, **{name: np.array(column) for name, column in columns.items()})
-    assert value_targets(five, 0, 1) == pytest.approx([1, 0.5, -1, 1, 0.5])
-    assert value_targets(five, 0, 0.5) == pytest.approx([(-0.2 + 0.8) / 2, 0.5, -(0.6 + 1) / 2, 1, 0.5])
-    assert value_targets(five, 0.5, 1) == pytest.approx([0.55, 0.4, -0.4, 0.8, 0.5])
+    rows = replace(examples, **{name: np.array(column) for name, column in columns.items()})
+    assert value_targets(rows, 0, 1) == pytest.approx([1, 0.5, -1, 1, 0.5, 1, 1])
+    assert value_targets(rows, 0, 0.5) == pytest.approx([0.6 / 2 + 0.8 / 4 + 1 / 4, 0.5, -1, 0.9, 0.5, 0.9, 1])
+    assert value_targets(rows, 0.5, 1) == pytest.approx([0.55, 0.4, -0.4, 0.8, 0.5, 1, 0.9])
 
 
 def test_validation_games_are_never_trained_on_even_in_a_later_window(examples):
@@ -72,7 +73,7 @@ def test_training_learns_and_carries_its_optimiser_through_a_checkpoint(
     reloaded = Checkpoint.load(tmp_path / "a.pt", demo_game)
     second = train(reloaded, [lambda: examples], demo_game, RECIPE, seed=2)
     assert second == train(in_memory, [lambda: examples], demo_game, RECIPE, seed=2)
-    assert reloaded.optimiser_state[0]["state"][0]["step"] == first["steps"] + second["steps"]
+    assert reloaded.optimiser_state["state"][0]["step"] == first["steps"] + second["steps"]
 
 
 @pytest.mark.parametrize(

@@ -223,3 +223,47 @@ def test_a_workspace_starts_from_a_model_even_into_another_shape(layout, tmp_pat
         assert new.model(0).read_bytes() == layout.model(2).read_bytes()
     with pytest.raises(InputError, match="model for loveca, not for connect-four"):
         tiny_workspace(tmp_path / "c", game="connect-four", start=layout.model(2))
+
+
+def test_a_change_in_mid_run_costs_no_finished_generation(layout):
+    text = layout.lock.read_text()
+    start = text.index("train@2:")
+    with edited(layout.lock, text, text[:start] + text[start:].replace("epochs: 1", "epochs: 3", 1)):
+        first, second = (report["origin"] for report in finished_history(layout))
+    assert (first["settings"]["train"]["epochs"], second["settings"]["train"]["epochs"]) == (1, 3)
+    assert first["lineage"] != second["lineage"]
+
+
+def test_nothing_is_retrained_or_replaced_unasked(layout, tmp_path):
+    copy = Layout(
+        Path(
+            shutil.copytree(
+                layout.root, tmp_path / "copy", symlinks=True, ignore=shutil.ignore_patterns("server")
+            )
+        )
+    )
+    (mine := copy.root / "start/2").mkdir(parents=True)
+    shutil.copyfile(layout.model(1), mine / "champion.onnx")
+    for change, message in (("start: start/2", "`start` has changed"), ("start: null", "start/2: is needed")):
+        with (
+            edited(copy.params, "start: null", change),
+            edited(copy.params, "seed: 1", "seed: 2"),
+            pytest.raises(InputError, match=message),
+        ):
+            run_workspace(copy.root)
+    assert (mine / "champion.onnx").exists()
+
+    shutil.rmtree(copy.root / ".dvc/cache")
+    copy.checkpoint(2).unlink()
+    with pytest.raises(InputError, match=r"checkpoint\.pt: is missing.*dvc pull"):
+        run_workspace(copy.root)
+
+    change_settings(copy.params, start="start/2", generations={"3": {"parent": 0}}, latest=3)
+    run._start_over(copy, 100)
+    settings = read_settings(copy.params)
+    assert (settings.start, settings.base, settings.latest, settings.goal) == (
+        None,
+        0,
+        run.LONGEST_TABLE,
+        100,
+    )

@@ -6,11 +6,11 @@ from typing import Any
 
 import pytest
 
+from penlight import init_workspace, run_workspace
 from penlight.engine.cards.sources import DEMO_CARDS, DEMO_DECKS
 from penlight.engine.errors import InputError
 from penlight.stages.layout import find_workspace
 from penlight.stages.params import read_settings
-from penlight import init_workspace, run_workspace
 
 
 def test_cards_are_copied_and_kept_out_of_git(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:

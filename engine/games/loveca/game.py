@@ -24,6 +24,7 @@ class Loveca(Game):
     name = "loveca"
     state = STATE
     view = views.VIEW
+    hides_cards = True
 
     def __init__(self, pool: CardPool, decks: Sequence[Deck]) -> None:
         if not 1 <= len(decks) <= MAX_DECKS:
