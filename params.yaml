@@ -14,9 +14,9 @@ decks: data/demo/decks            # a folder; self-play covers every pairing of 
 
 # The size of the network.
 network:
-  embedding: 16                   # numbers that describe one card
+  embedding: 32                   # numbers that describe one card
   width: 256                      # units in each hidden layer
-  depth: 2                        # hidden layers
+  depth: 3                        # hidden layers
   value_support: 0                # the value is a distribution over -s to s; 0 is a plain number
   repr_shape: [128]               # mu only: the hidden state
   reward_support: 0               # mu only: like value_support, for rewards
@@ -25,13 +25,14 @@ network:
 selfplay:
   games: 2048                     # games in each generation
   warm_up: 1                      # generations over which their number grows to that
-  mutated_decks: 0.0              # loveca only: changed copies of the decks, for each of them
-  random_decks: 0.0               # loveca only: random legal decks, for each of the decks
+  mutated_decks: 1.0              # loveca only: changed copies of the decks, for each of them
+  random_decks: 0.1               # loveca only: random legal decks, for each of the decks
   evaluators: 0                   # threads, each with its own batches; 0 follows `threads`
   generators: 256                 # games side by side on each, and in each Parquet file
   batch_size: 256                 # most positions in one call of the network
   search: gumbel                  # gumbel or puct
   sims: 16                        # simulations for each choice
+  int8: true                      # alpha on a CPU only: run the network in 8-bit integers
   neural_weight: 1.0              # a leaf's value: 1 the network's, 0 the heuristic's
   c_init: 1.25                    # puct only: weight of exploration
   c_base: 19652.0                 # puct only: visits over which that weight grows
@@ -41,15 +42,15 @@ selfplay:
 
 # Training goes on from the newest weights.
 train:
-  window: 2                       # generations of games to learn from
+  window: 1                       # generations of games to learn from
   epochs: 1.0                     # passes over the window
   batch_size: 512                 # positions in each step
-  learning_rate: 0.002            # the optimiser's step size
-  weight_decay: 0.0001            # pull of the weights towards zero
-  validation_share: 0.05          # share of the games that is never trained on
-  search_value_share: 0.5         # alpha only: 1 learns the search's value, 0 the outcome
-  td_lambda: 1.0                  # alpha only: below 1, later search values stand in for the outcome
-  mixed_precision: false          # bfloat16 on a CPU that has it; a GPU always uses it
+  learning_rate: 0.003            # the optimiser's step size
+  weight_decay: 0.03              # pull of the weights towards zero
+  validation_share: 0.02          # share of the games that is never trained on
+  search_value_share: 0.0         # alpha only: 1 learns the search's value, 0 the outcome
+  td_lambda: 0.85                 # alpha only: below 1, later search values stand in for the outcome
+  mixed_precision: true           # bfloat16 on a CPU that has it; a GPU always uses it
   unroll_steps: 5                 # mu only: steps imagined from each position
   td_steps: 10                    # mu only: rewards counted before the search's value stands in
   threads: 2                      # torch's threads; their number changes the weights
@@ -103,5 +104,8 @@ generations:
   '3': {parent: 2}
   '4': {parent: 3}
   '5': {parent: 4}
-latest: 5                         # the generation whose champion is published
+  '6': {parent: 5}
+  '7': {parent: 6}
+  '8': {parent: 7}
+latest: 8                         # the generation whose champion is published
 goal: 0                           # if above `latest`, `penlight run` goes on to it, a table at a time

@@ -55,8 +55,7 @@ def footprint(layout: Layout) -> str:
     lasting = [
         process
         for process in psutil.process_iter(["cwd", "cmdline"])
-        if process.info["cwd"] == str(layout.root)
-        and not PASSING & set(process.info["cmdline"])
+        if process.info["cwd"] == str(layout.root) and not PASSING & set(process.info["cmdline"])
     ]
     disk = int(subprocess.check_output(["du", "-sk", layout.root]).split()[0]) / 1024
     memory = sum(process.memory_info().rss for process in lasting) / 2**20

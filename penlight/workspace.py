@@ -40,14 +40,14 @@ def init_workspace(
     cards: Sequence[Path] = (),
     decks: Path | None = None,
     method: str | None = None,
-    start: Path | None = None,
+    start: Path | str | None = None,
     **changes: Any,
 ) -> Layout:
     """Make a workspace and commit it. `changes` are settings, such as `history=2` or `selfplay={"sims": 64}`."""
     settings = sized_settings(size, game, method, **changes)
     if settings.game != LOVECA and (cards or decks):
         raise InputError(f"{settings.game} has no cards or decks")
-    return _make(folder, settings, cards, decks, start)
+    return _make(folder, settings, cards, decks, Path(start) if start else None)
 
 
 def init_from_toml(
@@ -127,7 +127,9 @@ def _start_files(start: Path, settings: Settings, game: Any) -> tuple[dict[Path,
     """Likewise for a checkpoint or a model to start from, whose shape the network takes."""
     from penlight.engine.nets.checkpoint import Checkpoint
     from penlight.engine.nets.weights import read_network
+    from penlight.engine.play.agents import CHAMPION
 
+    start = CHAMPION if str(start).lower() == "champion" else start
     folder, is_model = Start(Path(FOLDER, "0")), start.suffix.lower() == ".onnx"
     card = (read_network(start, game) if is_model else Checkpoint.load(start, game).network).card
     if card.method != settings.method:

@@ -23,6 +23,7 @@ from penlight.engine.search.searcher import Searcher
 from penlight.engine.search.tree import Method
 
 MAX_SIMS = 1_000_000
+CHAMPION = Path(__file__).with_name("champion.onnx")
 
 # Each agent's settings, with their defaults.
 _ROLLOUTS = {"playouts": 200, "worlds": 0}
@@ -66,6 +67,7 @@ KINDS: dict[str, dict[str, Any]] = {
     "mu": _PUCT,
     "hybrid": _PUCT | {"neural_weight": 0.5},
     "gumbel": _GUMBEL,
+    "champion": {name: value for name, value in _GUMBEL.items() if name != "model"},
 }
 _ALIASES = {"rand": "random"}
 _IN_PLAN = {"playouts": "sims", "ucb_weight": "uct_weight"}
@@ -112,6 +114,8 @@ class Agent:
                 raise InputError(f"agent {text!r}: {kind} has no setting {name!r}{nearest}")
             settings[name] = value.strip()
         settings = {name: _checked(text, name, value, known[name]) for name, value in settings.items()}
+        if kind == "champion":
+            return cls("gumbel", settings | {"model": CHAMPION})
         if settings.get("neural_weight", 0) > 0 and settings["model"] is None:
             raise InputError(f"agent {text!r} needs a model: write {kind}:model=FILE.onnx, or train one")
         return cls(kind, settings)

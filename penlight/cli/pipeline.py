@@ -37,7 +37,8 @@ def init(
     decks: Annotated[Path | None, typer.Option(metavar="DIR", help="A folder of deck lists.")] = None,
     device: Annotated[str, typer.Option(metavar="cpu|cuda", help="Where to play and train.")] = "cpu",
     start: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="A checkpoint.pt or a model.onnx to train on from.")
+        Path | None,
+        typer.Option(metavar="FILE", help="Train on from a checkpoint.pt, a model.onnx or `champion`."),
     ] = None,
 ) -> None:
     """Make a workspace to train in: on the demo pool, unless cards or decks are given."""

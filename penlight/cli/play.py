@@ -13,9 +13,7 @@ from penlight.engine.errors import InputError
 
 app = typer.Typer()
 
-_AGENT_HELP = (
-    "random, heuristic, best, flat, flat_ucb, uct:playouts=200, rave, ppa, puct, gumbel:model=FILE,sims=64"
-)
+_AGENT_HELP = "random, heuristic, champion, best, uct:playouts=200, gumbel:model=FILE,sims=64, ..."
 _MAX_GAMES = 100_000_000
 _CORES_IN_A_GPU = 128  # Only to give a benchmark enough games.
 
@@ -151,7 +149,12 @@ def bench(
             else None
         )
         as_trained = work == Work.SELFPLAY
-        player = named_agent(agent, model=model, gumbel_noise=float(as_trained), int8=int(as_trained and played.name == "loveca"))
+        player = named_agent(
+            agent,
+            model=model,
+            gumbel_noise=float(as_trained),
+            int8=int(as_trained and played.name == "loveca"),
+        )
         games = games or (2 if "playouts" in player.settings else 256) * cores
         if work == Work.SEARCH:
             rates = penlight.bench_search(_copyable(played), player, games, seed, threads, device)

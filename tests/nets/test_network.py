@@ -52,7 +52,9 @@ def test_value_targets_are_td_returns_over_each_players_own_rows(examples):
     }
     rows = replace(examples, **{name: np.array(column) for name, column in columns.items()})
     assert value_targets(rows, 0, 1) == pytest.approx([1, 0.5, -1, 1, 0.5, 1, 1])
-    assert value_targets(rows, 0, 0.5) == pytest.approx([0.6 / 2 + 0.8 / 4 + 1 / 4, 0.5, -1, 0.9, 0.5, 0.9, 1])
+    assert value_targets(rows, 0, 0.5) == pytest.approx(
+        [0.6 / 2 + 0.8 / 4 + 1 / 4, 0.5, -1, 0.9, 0.5, 0.9, 1]
+    )
     assert value_targets(rows, 0.5, 1) == pytest.approx([0.55, 0.4, -0.4, 0.8, 0.5, 1, 0.9])
 
 

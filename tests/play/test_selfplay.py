@@ -19,14 +19,19 @@ def test_targets_are_finite_and_weigh_exactly_the_legal_actions(demo_game, model
     examples, played = self_play(demo_game, Agent.parse(text, model=model), 5, range(4))
     assert np.isfinite(examples.policy).all()
     assert (examples.policy >= 0).all()
-    assert (np.abs(examples.search_value) <= 1).all()
-    assert np.bincount(examples.action_owners, examples.policy) == pytest.approx(1, abs=1e-5)
+    decided = examples.take(np.flatnonzero(examples.action >= 0))
+    assert (np.abs(decided.search_value) <= 1).all()
+    assert np.bincount(decided.action_owners, decided.policy) == pytest.approx(1, abs=1e-5)
 
     deals = Deals.numbered(demo_game, 5, range(4))
     for seed, setup, status in zip(deals.seeds, deals.setups, played.status, strict=True):
         position = Position.dealt(demo_game, seed, setup)
         game = examples.take(np.flatnonzero(examples.game == seed))
-        for row in range(len(game)):
+        waiting = (np.flatnonzero(game.action < 0)).tolist()
+        for row in np.flatnonzero(game.action >= 0):
+            if row + 1 in waiting:  # The other player has just handed over.
+                assert (game.player[row + 1], game.action_count[row + 1]) == (1 - position.to_act, 0)
+                assert np.array_equal(game.features[row + 1], position.observe(1 - position.to_act).features)
             example, seen = game.take(np.array([row])), position.observe()
             assert (len(example.policy), example.player[0]) == (
                 len(position.legal_actions()),
@@ -36,6 +41,7 @@ def test_targets_are_finite_and_weigh_exactly_the_legal_actions(demo_game, model
             assert np.array_equal(example.action_features, seen.action_features)
             position.step(int(example.action[0]))
         assert position.status == status
+        assert len(waiting) == np.count_nonzero(np.diff(game.player[game.action >= 0]))
         if position.winner is not None:
             assert np.array_equal(game.outcome, np.where(game.player == position.winner, 1, -1))
 
