@@ -25,8 +25,8 @@ network:
 selfplay:
   games: 2048                     # games in each generation
   warm_up: 1                      # generations over which their number grows to that
-  mutated_decks: 1.0              # loveca only: changed copies of the decks, for each of them
-  random_decks: 0.1               # loveca only: random legal decks, for each of the decks
+  mutated_decks: 0.5              # loveca only: changed copies of the decks, for each of them
+  random_decks: 0.03              # loveca only: random legal decks, for each of the decks
   evaluators: 0                   # threads, each with its own batches; 0 follows `threads`
   generators: 256                 # games side by side on each, and in each Parquet file
   batch_size: 256                 # most positions in one call of the network

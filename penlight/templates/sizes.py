@@ -17,7 +17,7 @@ _QUICK: dict[str, Changes] = {
     LOVECA: {
         "latest": 8,
         "network": {"embedding": 32, "depth": 3},
-        "selfplay": {"mutated_decks": 1.0, "random_decks": 0.1, "int8": True},
+        "selfplay": {"mutated_decks": 0.5, "random_decks": 0.03, "int8": True},
         "train": {
             "window": 1,
             "learning_rate": 0.003,
@@ -64,7 +64,7 @@ SIZES: dict[str, Changes] = {
     "full": {"latest": 20, "selfplay": {"sims": 32}, "train": {"window": 3}},
 }
 _FULL_LOVECA: Changes = {
-    "latest": 22,
+    "latest": 24,
     "selfplay": {"games": 20480, "warm_up": 8, "sims": 16},
     "train": {"window": 1, "batch_size": 1024, "learning_rate": 0.002},
     # Late generations gain too little for a test to be sure of, so the likelier of the two is champion.
