@@ -1,4 +1,4 @@
-"""What Prefect, MLflow and ONNX Runtime read from the environment as they are imported."""
+"""What Prefect, MLflow, torch and ONNX Runtime read from the environment as they are imported."""
 
 import os
 
@@ -20,6 +20,7 @@ def prepare(layout: Layout) -> None:
     defaults = NO_CALLS_HOME | {
         "PREFECT_HOME": str(layout.local.absolute() / "prefect"),
         "PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL": "CRITICAL",  # the terminal is for the stages' progress
+        "GOMP_SPINCOUNT": "10000",  # torch's threads wait by spinning, which is ruinous beside other work
         "MLFLOW_HTTP_REQUEST_MAX_RETRIES": "2",
         "MLFLOW_LOGGING_LEVEL": "WARNING",
     }

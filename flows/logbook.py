@@ -18,6 +18,7 @@ from penlight.stages.plots import draw_plots
 from penlight.stages.publish import GENERATION_STAGES, Report, flat, generation_row, read_metrics
 
 ALIAS = "champion"
+_SUMMARY = "1-summary"  # MLflow sorts the sections of charts by name
 PROXIED = "mlflow-artifacts:/"  # relative to the server's artifact folder, so a workspace can be moved
 
 
@@ -129,7 +130,7 @@ def _metrics(report: Report, run: Run) -> list[Metric]:
     return [
         Metric(re.sub(r"[^\w/. -]", "_", name), value, run.info.start_time, report["generation"])
         for name, value in flat(
-            {"summary": _summary(report)} | {name: report[name] for name in report if name != "origin"}, "/"
+            {_SUMMARY: _summary(report)} | {name: report[name] for name in report if name != "origin"}, "/"
         )
         if isinstance(value, int | float)
     ]
@@ -141,7 +142,9 @@ def _summary(report: Report) -> dict[str, Any]:
         return {}
     ratings = {f"elo vs {name}": rating["elo"] for name, rating in report["arena"]["opponents"].items()}
     return ratings | {
-        name: value for name, value in generation_row(report).items() if name not in ("generation", "score")
+        name: value
+        for name, value in generation_row(report).items()
+        if name not in ("generation", "champion", "score")
     }
 
 

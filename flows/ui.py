@@ -79,7 +79,7 @@ def _runs_page(url: str) -> str:
             experiment = json.load(reply)["experiment"]["experiment_id"]
     except HTTPError:  # no generation has finished yet
         return url
-    return f"{url}/#/experiments/{experiment}/runs?workflowType=machine_learning"
+    return f"{url}/#/experiments/{experiment}/runs?workflowType=machine_learning&compareRunsMode=CHART"
 
 
 def _answers(url: str) -> bool:

@@ -249,9 +249,11 @@ class RolloutSearcher:
 
     def __init__(self, game: Game, settings: dict[str, Any], capacity: int) -> None:
         trees = capacity if settings["method"] == Method.PPA else 1
-        memories = tuple(np.zeros((trees, *shape), kind) for shape, kind in memory_shapes(game, settings))
+        self._memories = tuple(
+            np.zeros((trees, *shape), kind) for shape, kind in memory_shapes(game, settings)
+        )
         self._rules, self._decisions = game.rules, np.zeros(capacity, decision_record(game.max_actions))
-        self._work = memories, new_plan(settings), (np.zeros(1, game.state), np.zeros(1, game.view))
+        self._work = self._memories, new_plan(settings), (np.zeros(1, game.state), np.zeros(1, game.view))
 
     def decide(self, states: np.ndarray, games: np.ndarray, seeds: np.ndarray) -> np.ndarray:
         for index in range(len(games)):  # One at a time, so that Ctrl-C is heard.

@@ -73,7 +73,7 @@ def test_cards_and_decks(penlight, tmp_path):
     [
         (["match", "best", "random"], "none here"),
         (["match", "gumbel:model=lost.onnx", "random"], "lost.onnx"),
-        (["match", f"gumbel:model={DEMO_CARDS}", "random"], "not an ONNX model"),
+        (["match", f"gumbel:model={DEMO_CARDS}", "random"], "not a Penlight model"),
         (["match", "random", "random", "--deck", "lost.txt"], "lost.txt"),
         (["match", "random", "random", "--game", "go"], "unknown game"),
         (["cards", "show", "DEMO-99"], "nearest"),

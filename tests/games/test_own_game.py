@@ -35,7 +35,7 @@ def test_both_methods_learn_the_known_strategy_through_their_files(method, suppo
     else:
         checkpoint = Checkpoint.fresh(game, 0, embedding=4, **sizes)
     model, shard = tmp_path / "model.onnx", tmp_path / "shard.parquet"
-    for generation in range(4):
+    for generation in range(5):
         model.write_bytes(to_onnx(checkpoint.network))
         agent = Agent.parse("puct:sims=32,dirichlet_fraction=0.25,temperature=1", model=model)
         write_shard(shard, *self_play(game, agent, generation, range(512)), game)

@@ -70,7 +70,7 @@ def test_training_learns_and_carries_its_optimiser_through_a_checkpoint(
 ):
     in_memory = copy.deepcopy(checkpoint)
     first = train(in_memory, [lambda: examples], demo_game, RECIPE, seed=1)
-    assert first["validation_policy_loss"] < 0.8 * np.log(examples.action_count).mean()
+    assert first["validation_policy_loss"] < 0.8 * np.log(examples.action_count[examples.action >= 0]).mean()
     in_memory.save(tmp_path / "a.pt")
     reloaded = Checkpoint.load(tmp_path / "a.pt", demo_game)
     second = train(reloaded, [lambda: examples], demo_game, RECIPE, seed=2)

@@ -109,7 +109,7 @@ def test_a_shard_reads_back_whole_and_a_damaged_one_is_named(demo_game, tmp_path
     write_shard(path, examples, played, demo_game)
     again = read_shard(path, demo_game)
     for field in fields(examples):
-        assert np.array_equal(getattr(again, field.name), getattr(examples, field.name))
+        assert np.array_equal(getattr(again, field.name), getattr(examples, field.name), equal_nan=True)
     assert np.array_equal(read_played(path).turns, played.turns)
     path.write_bytes(path.read_bytes()[:-100])
     with pytest.raises(InputError, match=r"shard\.parquet"):

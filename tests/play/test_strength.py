@@ -10,12 +10,13 @@ from penlight import Agent, Batch, Loveca, Position, match
 from penlight.engine.cards.bytecode import Prompt
 from penlight.engine.cards.random_decks import mutated_decks, random_decks
 from penlight.engine.play.agents import CHAMPION
+from penlight.engine.play.table import Deals, play
 
 
 def test_the_heuristic_is_frozen(demo_game):
     """Scores against it stay comparable only while it plays the same. Only a change of the rules may move these."""
-    result = match(demo_game, "heuristic", "heuristic", 200)
-    assert (result.wins, result.turns_per_game) == (0, 0)
+    played = play(demo_game, [Agent.parse("heuristic")], Deals.numbered(demo_game, 0, range(200)))
+    assert (played.chosen_steps.sum(), played.turns.sum()) == (12334, 907)
 
 
 def test_the_heuristic_beats_random_play_and_rollouts(real_game):

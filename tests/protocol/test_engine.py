@@ -229,7 +229,7 @@ def test_an_arena_never_judges_a_contender_that_is_gone_and_go_never_a_refused_p
     say("arena 2")
     (folder / "contender/new.onnx").write_bytes(b"half a model")
     error, verdict = say("arena 2")
-    assert "not an ONNX model" in error and verdict == "keep"
+    assert "not a Penlight model" in error and verdict == "keep"
     assert say("position startpos moves z9", "go nodes 2")[-1] == "bestmove (none)"
 
 
