@@ -20,8 +20,10 @@ from penlight.stages.settings import Settings
 
 Location = tuple[int | str, ...]
 _MAX_BYTES = MIB // 4
-_SETTING = re.compile(r"^([ \u3000]*)(\w+)[ \u3000]*[:：=＝](?!//)(.*?)((?:[ \t\u3000]+#.*)?)$", re.MULTILINE)
-_PATHS = ("cards", "decks", "game", "start")
+_SETTING = re.compile(
+    r"^([ \t\u3000]*)(\w+)[ \u3000]*[:：=＝](?!//)(.*?)((?:[ \t\u3000]+#.*)?)$", re.MULTILINE
+)
+_PATHS = ("cards", "decks", "start")
 
 
 def read_settings(path: Path) -> Settings:
@@ -46,9 +48,10 @@ def _tidy(line: re.Match[str]) -> str:
     """Forgive width, letter case and spacing, except in the name of a file."""
     indent, name, value, comment = line.groups()
     name = unicodedata.normalize("NFKC", name).lower()
-    value = (value if name in _PATHS else unicodedata.normalize("NFKC", value).replace("−", "-")).strip()
+    is_path = name in _PATHS or ".py" in value
+    value = (value if is_path else unicodedata.normalize("NFKC", value).replace("−", "-")).strip()
     value = value.lower() if name in ("method", "search", "device") else value
-    tidy = f"{indent.replace(chr(0x3000), '  ')}{name}: {value}".rstrip()
+    tidy = f"{re.sub('[^ ]', '  ', indent)}{name}: {value}".rstrip()
     return tidy + comment.replace("\u3000", " ")
 
 

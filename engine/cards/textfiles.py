@@ -66,6 +66,7 @@ def parse_yaml(text: str, source: str, keep_layout: bool = False) -> Any:
     from ruamel.yaml import YAML, events
     from ruamel.yaml.error import MarkedYAMLError, YAMLError
 
+    text = text.replace("\xa0", " ")  # As pasted from a web page.
     try:
         depth = aliases = 0
         for event in YAML(typ="safe", pure=True).parse(text):

@@ -69,7 +69,6 @@ def test_every_setting_is_in_the_manual() -> None:
         ("seed: 1\nlatest: 99", "line 2: latest: is not in the table"),
         ("generations:\n  '1': {parent: 1}", "line 1: generations: row 1 must be"),
         ("seed: 1\nseed: 2", "line 2: not valid YAML: found duplicate key"),
-        ("train:\n\tepochs: 1", "line 2: not valid YAML: found character"),
         ("seed: " + "[" * 5000, "line 1: nested deeper than the limit of 32"),
         ("a: &a [1]\nb: [" + "*a, " * 17 + "]", "line 2: has more than the limit of 16 aliases"),
         ("#" * 300_000, "larger than the limit"),
@@ -85,7 +84,7 @@ def test_a_fault_is_named_with_its_line(text: str, message: str, layout: Layout)
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp932"])
 def test_a_file_reads_the_same_however_it_was_saved_and_is_then_saved_for_dvc(encoding, layout):
-    typed = "# 設定\n\nSEED：１２\ndecks: 私の　デッキ１\nSelfPlay:\n\u3000games:６４\n  search = Gumbel  # 探索\narena:\n  elo0: −５．０\n"
+    typed = "# 設定\n\nSEED：１２\ndecks: 私の　デッキ１\nSelfPlay:\n\u3000games:６４\n  search = Gumbel  # 探索\narena:\n\telo0: −５．０\n"
     layout.params.write_text(typed.replace("−", "－"), encoding=encoding, newline="\r\n")
     settings = read_settings(layout.params)
     assert (settings.seed, settings.decks.name, settings.selfplay.games, settings.arena.elo0) == (
