@@ -7,6 +7,7 @@ import signal
 import socket
 import subprocess
 import sys
+import time
 from contextlib import ExitStack, suppress
 from importlib import import_module
 
@@ -97,11 +98,12 @@ def small_disk(tmp_path):
 def test_a_run_that_fills_its_disk_says_so_and_gives_the_same_bytes(undisturbed, small_disk, tmp_path):
     layout, ballast = tiny_workspace(small_disk / "run"), small_disk / "ballast"
 
-    def fill(_process):
-        with ballast.open("ab", buffering=0) as file:
-            for piece in (shutil.disk_usage(small_disk).free, *[4096] * 1000):
+    def fill(process):
+        with ballast.open("ab") as file:
+            while process.poll() is None:
                 with suppress(OSError):
-                    os.posix_fallocate(file.fileno(), ballast.stat().st_size, piece)
+                    os.posix_fallocate(file.fileno(), ballast.stat().st_size, shutil.disk_usage(small_disk).free)
+                time.sleep(0.005)
 
     for stage in size(["selfplay@1"], STAGES):
         assert re.search("disk is full|No space left", disturb(layout, tmp_path / "log", stage, fill))
