@@ -1,7 +1,7 @@
 # Every setting of the pipeline. `dvc repro` reruns the stages that read a changed one.
 
-game: loveca                      # loveca, breakthrough-4 to -8, connect-four, gym-ID or FILE.py
-method: alpha                     # alpha (AlphaZero) or mu (MuZero)
+game: loveca                      # loveca, breakthrough-4 to -8, connect-four, minihack, gym-ID or FILE.py
+method: alpha                     # alpha (AlphaZero), mu (MuZero), or remdm for minihack
 history: 1                        # frames that a network sees, in board games and Gym
 discount: 1.0                     # what a reward is worth one step later
 seed: 1                           # every deal and every weight follows from it
@@ -69,6 +69,7 @@ arena:
   beta: 0.05                      # chance of keeping wrongly
   opponents: [random, heuristic]  # fixed agents that rate each generation
   rating_games: 400               # games against each of them; an even number
+  saved_games: 2                  # loveca only: games kept of each match, for `penlight replay`
 
 # Self-play is timed part by part.
 profile:

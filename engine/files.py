@@ -2,7 +2,10 @@
 
 import os
 import uuid
+from collections.abc import Sequence
 from pathlib import Path
+
+from penlight.engine.errors import InputError
 
 
 def write_whole(path: Path, content: bytes) -> None:
@@ -17,3 +20,25 @@ def write_whole(path: Path, content: bytes) -> None:
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def save(path: Path, content: bytes) -> None:
+    """Write a file that the user has named."""
+    try:
+        write_whole(path, content)
+    except OSError as error:
+        raise InputError(f"{path}: cannot be written: {error.strerror}") from None
+
+
+def check_writable(paths: Sequence[Path], inputs: Sequence[Path] = ()) -> None:
+    """Refuse before the work is done, and spare the files that it reads."""
+    taken = {path.resolve() for path in inputs}
+    for path in paths:
+        folder = next(each for each in path.absolute().parents if each.exists())
+        if path.resolve() in taken or (path.exists() and path.resolve().parent in taken):
+            raise InputError(f"{path}: is in use for something else; name another file")
+        if path.is_dir() or not (folder.is_dir() and os.access(folder, os.W_OK)):
+            raise InputError(
+                f"{path}: cannot be written: it is a folder, or {folder} is none that you may write in"
+            )
+        taken.add(path.resolve())

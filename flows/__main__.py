@@ -6,7 +6,6 @@ import sys
 import threading
 import time
 from contextlib import suppress
-from importlib import import_module
 from pathlib import Path
 
 from penlight.engine.errors import InputError, ParityError
@@ -16,6 +15,7 @@ from penlight.flows.environment import prepare
 from penlight.flows.link import link
 from penlight.flows.locks import only_one
 from penlight.flows.server import prefect_server, wait_until_ready
+from penlight.stages import stage_module
 from penlight.stages.layout import Layout
 from penlight.stages.params import read_settings
 
@@ -31,7 +31,7 @@ def run_stage(layout: Layout, stage: str, generation: str = "0") -> None:
     with prefect_server(layout) as url:
         # Imports make many objects and no garbage; collecting them, now and at exit, only costs time.
         gc.disable()
-        import_module(f"penlight.stages.{stage}")  # while the server starts
+        stage_module(stage, settings.is_planner)  # while the server starts
         from prefect.settings import PREFECT_API_URL, temporary_settings
 
         from penlight.flows.stage import check_server, run_flow

@@ -140,7 +140,9 @@ def _summary(report: Report) -> dict[str, Any]:
     """The figures to compare runs by, which MLflow shows as a section of their own."""
     if "arena" not in report:
         return {}
-    ratings = {f"elo vs {name}": rating["elo"] for name, rating in report["arena"]["opponents"].items()}
+    ratings = {
+        f"elo vs {name}": rating["elo"] for name, rating in report["arena"].get("opponents", {}).items()
+    }
     return ratings | {
         name: value
         for name, value in generation_row(report).items()

@@ -7,6 +7,7 @@ from collections import defaultdict
 from io import BytesIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 from ruamel.yaml import YAML
 
@@ -78,15 +79,17 @@ def check_can_carry_on(settings: Settings, history: list[Report], reasons: list[
             "`start` has changed; change it back, or train from it with `penlight run --retrain`"
         )
     before = history[-1]["origin"]["settings"]
-    for name in ("game", "method", "history"):
-        if (
-            Path(old := str(before[name])).name.lower()
-            != Path(new := str(getattr(settings, name))).name.lower()
-        ):
+    now = settings.model_dump(mode="json")
+    for name in ("game", "method", "history", "planner"):
+        if name in before and _plain(old := before[name]) != _plain(new := now[name]):
             raise InputError(
                 f"{name} has changed from {old} to {new}, and the trained model cannot follow; "
                 "change it back, or start over with `penlight run --retrain`"
             )
+
+
+def _plain(value: Any) -> Any:
+    return Path(value).name.lower() if isinstance(value, str) else value
 
 
 def rebase(layout: Layout, history: list[Report], place: int) -> None:

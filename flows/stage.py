@@ -1,7 +1,6 @@
 """Each stage as a Prefect flow."""
 
 import os
-from importlib import import_module
 from typing import Any
 
 from prefect import flow, get_client, tags
@@ -10,6 +9,7 @@ from prefect.artifacts import create_markdown_artifact
 from penlight.engine.errors import InputError
 from penlight.flows.crashes import watched
 from penlight.flows.tasks import as_task, on_threads_as_tasks
+from penlight.stages import stage_module
 from penlight.stages.layout import Layout
 from penlight.stages.publish import flat, read_headline, read_metrics
 from penlight.stages.settings import Settings
@@ -19,7 +19,7 @@ _SHARDED = ("selfplay", "arena")
 
 def run_flow(stage: str, settings: Settings, layout: Layout, generation: int) -> None:
     """Run `penlight.stages.<stage>` as a flow of that name, on the server in Prefect's settings."""
-    body, title = import_module(f"penlight.stages.{stage}"), f"{stage}-{generation}"
+    body, title = stage_module(stage, settings.is_planner), f"{stage}-{generation}"
     workers: Any = on_threads_as_tasks
     if settings.scheduler and stage in _SHARDED:
         from penlight.flows.cluster import Cluster

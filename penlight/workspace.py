@@ -72,7 +72,7 @@ def _make(
         raise InputError("a workspace needs git, which is not on the PATH")
     copies, names = _loveca_files(cards, decks) if settings.game == LOVECA else _game_files(settings)
     if start:
-        weights, shape = _start_files(start, settings, make_game(settings.game, settings.history))
+        weights, shape = _start_files(start, settings, _game(settings))
         copies, names = copies | weights, names | shape
     try:
         folder.mkdir(parents=True, exist_ok=True)
@@ -108,9 +108,19 @@ def _loveca_files(cards: Sequence[Path], decks: Path | None) -> tuple[dict[Path,
     return lists | own, {"cards": tuple(lists), "decks": Path("decks")}
 
 
+def _game(settings: Settings) -> Any:
+    if settings.is_planner:
+        from penlight.engine.envs.registry import registry
+        from penlight.engine.planner.tasks import MiniHack
+
+        registry(settings.game)  # Names the extra, if it is missing.
+        return MiniHack()
+    return make_game(settings.game, settings.history)
+
+
 def _game_files(settings: Settings) -> tuple[dict[Path, Path], dict[str, Any]]:
     """Likewise for any other game. A Gym server need not be running yet."""
-    game = make_game(settings.game, settings.history)
+    game = _game(settings)
     if settings.method == "mu" and not settings.gym.remote and not game.action_space:
         raise InputError(f"MuZero needs a fixed set of actions, which {game.name} does not have")
     module = Path(settings.game)
@@ -134,12 +144,11 @@ def _start_files(start: Path, settings: Settings, game: Any) -> tuple[dict[Path,
     card = (read_network(start, game) if is_model else Checkpoint.load(start, game).network).card
     if card.method != settings.method:
         raise InputError(f"{start}: its method is {card.method}; add --method {card.method}")
-    sizes = {
-        name: value for name, value in card.to_dict().items() if name in type(settings.network).model_fields
-    }
-    network = type(settings.network)(**settings.network.model_dump() | sizes)
+    section = "planner" if settings.is_planner else "network"
+    usual = getattr(settings, section)
+    shape = type(usual)(**{name: card.to_dict().get(name, value) for name, value in usual})
     selfplay = settings.selfplay.model_copy(update={"warm_up": 1})
-    changes = {"start": folder.folder, "network": network, "discount": card.discount, "selfplay": selfplay}
+    changes = {"start": folder.folder, section: shape, "discount": card.discount, "selfplay": selfplay}
     return {folder.champion if is_model else folder.checkpoint: start}, changes
 
 

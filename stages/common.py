@@ -15,6 +15,8 @@ from penlight.engine.envs.environment import Environment
 from penlight.engine.games.contract import Game
 from penlight.engine.games.loveca import Loveca
 from penlight.engine.games.names import LOVECA, make_game
+from penlight.engine.nets.card import PlannerCard
+from penlight.engine.planner.tasks import MiniHack
 from penlight.engine.play.agents import Agent
 from penlight.engine.rng import derive_seed
 from penlight.stages.layout import Layout
@@ -27,7 +29,10 @@ if TYPE_CHECKING:
 _TRAINING_DECKS = 256
 
 
-def compiled_game(settings: Settings, layout: Layout) -> Game | Environment:
+def compiled_game(settings: Settings, layout: Layout) -> Any:
+    """Return a `Game`, an `Environment` or `MiniHack`."""
+    if settings.is_planner:
+        return MiniHack()
     if settings.game != LOVECA:
         return make_game(settings.game, settings.history, settings.gym.remote, settings.gym.max_steps)
     decks = json.loads(layout.decks.read_text(encoding="utf-8"))["decks"]
@@ -53,9 +58,11 @@ def source_hash() -> str:
     return hashlib.sha256(b"".join(sources)).hexdigest()
 
 
-def untrained(settings: Settings, game: Game | Environment, seed: int) -> "Checkpoint":
+def untrained(settings: Settings, game: Any, seed: int) -> "Checkpoint":
     from penlight.engine.nets.checkpoint import Checkpoint
 
+    if settings.is_planner:
+        return Checkpoint.of(PlannerCard(game=game.name, **settings.planner.model_dump()), seed)
     sizes = settings.network.model_dump(mode="json") | {"discount": settings.discount}
     embedding, only_mu = (
         sizes.pop("embedding"),

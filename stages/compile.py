@@ -13,6 +13,7 @@ from penlight.engine.nets.checkpoint import Checkpoint
 from penlight.engine.nets.evaluator import load_model
 from penlight.engine.nets.export import to_onnx
 from penlight.engine.nets.weights import read_network
+from penlight.engine.planner.dungeon import check_tasks
 from penlight.engine.play.shards import lost_items
 from penlight.engine.rng import derive_seed
 from penlight.stages.common import compiled_game, output, untrained, write_json
@@ -26,6 +27,8 @@ FORMAT_VERSION = 1
 def run(settings: Settings, layout: Layout, generation: int) -> None:
     metrics = _compile_cards(settings, layout) if settings.game == LOVECA else {}
     game = compiled_game(settings, layout)
+    if settings.is_planner:
+        check_tasks(settings.tasks.training + settings.tasks.unseen)
     source = Path(settings.game).read_bytes() if settings.game.endswith(".py") else b""
     identity = {
         "name": game.name,
@@ -53,8 +56,10 @@ def run(settings: Settings, layout: Layout, generation: int) -> None:
     output(layout.earlier).write_bytes(history_bytes(reports))
     metrics["parameters"] = sum(parameter.numel() for parameter in checkpoint.network.parameters())
     write_json(layout.metrics("compile", generation), metrics)
+    last = reports[-1]["arena"] if reports else {"champion": 0}
     write_json(
-        layout.metrics("arena", generation), {"champion": reports[-1]["arena"]["champion"] if reports else 0}
+        layout.metrics("arena", generation),
+        {name: last[name] for name in ("champion", "tasks") if name in last},
     )
 
 

@@ -68,6 +68,10 @@ class Layout:
         """The best model up to and including this generation."""
         return self.generation(generation) / "champion.onnx"
 
+    def games(self, generation: int) -> Path:
+        """A folder of the arena's records."""
+        return self.generation(generation) / "games"
+
     # Measurements have a tree of their own, so that `publish` can depend on all of them as one folder.
     def metrics(self, stage: str, generation: int) -> Path:
         return self.root / "data/metrics" / str(generation) / f"{stage}.json"

@@ -1,7 +1,5 @@
 """Reading and changing `params.yaml`, however it was saved or typed."""
 
-import re
-import unicodedata
 from collections.abc import Iterator, Mapping
 from difflib import get_close_matches
 from io import BytesIO
@@ -13,16 +11,14 @@ from pydantic_core import ErrorDetails
 from ruamel.yaml import YAML
 from ruamel.yaml.comments import CommentedMap, CommentedSeq
 
-from penlight.engine.cards.textfiles import MIB, parse_yaml, read_text
+from penlight.engine.cards.textfiles import MIB, parse_yaml, read_text, tidy_yaml
 from penlight.engine.errors import InputError
 from penlight.engine.files import write_whole
 from penlight.stages.settings import Settings
 
 Location = tuple[int | str, ...]
 _MAX_BYTES = MIB // 4
-_SETTING = re.compile(
-    r"^([ \t\u3000]*)(\w+)[ \u3000]*[:：=＝](?!//)(.*?)((?:[ \t\u3000]+#.*)?)$", re.MULTILINE
-)
+_WORDS = ("method", "search", "device", "view", "schedule", "remask_strategy")
 _PATHS = ("cards", "decks", "start")
 
 
@@ -40,19 +36,10 @@ def read_settings(path: Path) -> Settings:
 
 def read_yaml(path: Path) -> Any:
     """Load with DVC's own parser, keeping comments and line numbers."""
-    text = "\n".join(read_text(path, _MAX_BYTES).splitlines()) + "\n"
-    return parse_yaml(_SETTING.sub(_tidy, text), str(path), keep_layout=True)
-
-
-def _tidy(line: re.Match[str]) -> str:
-    """Forgive width, letter case and spacing, except in the name of a file."""
-    indent, name, value, comment = line.groups()
-    name = unicodedata.normalize("NFKC", name).lower()
-    is_path = name in _PATHS or ".py" in value
-    value = (value if is_path else unicodedata.normalize("NFKC", value).replace("−", "-")).strip()
-    value = value.lower() if name in ("method", "search", "device") else value
-    tidy = f"{re.sub('[^ ]', '  ', indent)}{name}: {value}".rstrip()
-    return tidy + comment.replace("\u3000", " ")
+    text = tidy_yaml(
+        read_text(path, _MAX_BYTES), lambda name, value: name in _PATHS or ".py" in value, _WORDS
+    )
+    return parse_yaml(text, str(path), keep_layout=True)
 
 
 def change_settings(path: Path, **changes: Any) -> None:

@@ -7,17 +7,15 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter, StrMethodFormatter
 
-from penlight.stages.publish import Report, ratings
+from penlight.stages.publish import Report, is_planners, ratings
 
 
 def draw_plots(history: Sequence[Report], folder: Path) -> None:
-    """Write elo.png, losses.png, throughput.png and profile.png."""
-    for name, draw in {
-        "elo": _elo,
-        "losses": _losses,
-        "throughput": _throughput,
-        "profile": _profile,
-    }.items():
+    """Write elo.png (for a planner, win_rates.png), losses.png, throughput.png and profile.png."""
+    strength = {"win_rates": _win_rates} if is_planners(history[-1]) else {"elo": _elo}
+    for name, draw in (
+        strength | {"losses": _losses, "throughput": _throughput, "profile": _profile}
+    ).items():
         figure = Figure(figsize=(8, 4.5), layout="constrained")
         draw(figure, history)
         figure.savefig(folder / f"{name}.png")
@@ -37,18 +35,31 @@ def _series(history: Sequence[Report], stage: str, name: str) -> tuple[list[int]
 def _elo(figure: Figure, history: Sequence[Report]) -> None:
     axes = _by_generation(figure.add_subplot(), "Elo against fixed agents, with its interval", "Elo")
     axes.axhline(0, color="grey", linewidth=1)
-    for opponent in history[-1]["arena"]["opponents"]:
-        rows = [row for row in ratings(history) if row["opponent"] == opponent]
-        x, elo, low, high = (
-            [row[key] for row in rows] for key in ("generation", "elo", "elo_low", "elo_high")
-        )
-        (line,) = axes.plot(x, elo, "o-", label=opponent)
-        axes.vlines(x, low, high, color=line.get_color())
+    _with_intervals(axes, history, "opponent", ("elo", "elo_low", "elo_high"))
     figure.legend(loc="outside right upper")
 
 
+def _win_rates(figure: Figure, history: Sequence[Report]) -> None:
+    axes = _by_generation(figure.add_subplot(), "Fresh levels won, with the interval", "win rate")
+    axes.yaxis.set_major_formatter(PercentFormatter(1))
+    _with_intervals(axes, history, "task", ("win_rate", "low", "high"))
+    figure.legend(loc="outside right upper")
+
+
+def _with_intervals(axes: Axes, history: Sequence[Report], kind: str, keys: tuple[str, str, str]) -> None:
+    for name in history[-1]["arena"][f"{kind}s"]:
+        rows = [row for row in ratings(history) if row[kind] == name]
+        x, middle, low, high = ([row[key] for row in rows] for key in ("generation", *keys))
+        (line,) = axes.plot(x, middle, "o-", label=name)
+        axes.vlines(x, low, high, color=line.get_color())
+
+
 def _losses(figure: Figure, history: Sequence[Report]) -> None:
-    for axes, head in zip(figure.subplots(1, 2), ("policy", "value"), strict=True):
+    for axes, head in zip(
+        figure.subplots(1, 2),
+        ("plan", "goal") if is_planners(history[-1]) else ("policy", "value"),
+        strict=True,
+    ):
         _by_generation(axes, f"{head.capitalize()} loss", "loss")
         axes.plot(*_series(history, "train", f"{head}_loss"), "o-", label="training")
         axes.plot(*_series(history, "train", f"validation_{head}_loss"), "o--", label="validation")
@@ -56,8 +67,9 @@ def _losses(figure: Figure, history: Sequence[Report]) -> None:
 
 
 def _throughput(figure: Figure, history: Sequence[Report]) -> None:
-    axes = _by_generation(figure.add_subplot(), "Self-play throughput", "simulations/s")
-    axes.bar(*_series(history, "selfplay", "sims_per_s"))
+    unit, name = ("steps/s", "steps_per_s") if is_planners(history[-1]) else ("simulations/s", "sims_per_s")
+    axes = _by_generation(figure.add_subplot(), "Self-play throughput", unit)
+    axes.bar(*_series(history, "selfplay", name))
     axes.yaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
 
 

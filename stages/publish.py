@@ -12,7 +12,10 @@ from penlight.stages.settings import Settings
 from penlight.stages.start import read_reports
 
 GENERATION_STAGES = ("selfplay", "train", "export", "arena", "profile")
-LOSSES = ("policy_loss", "validation_policy_loss", "value_loss", "validation_value_loss")
+_FIGURES = {
+    "train": [f"{part}{head}_loss" for head in ("policy", "value", "plan") for part in ("", "validation_")],
+    "selfplay": ["turns_per_game", "first_player_score", "mean_return", "sims_per_s", "steps_per_s"],
+}
 
 Report = dict[str, Any]  # one generation: {"generation": number, stage: that stage's metrics, ...}
 
@@ -23,7 +26,7 @@ def run(settings: Settings, layout: Layout, generation: int) -> None:
     shutil.copyfile(layout.champion(generation), layout.best)
     shutil.copyfile(layout.profile_table(generation), layout.reports / "profile.csv")
     (layout.reports / "metrics.json").write_text(json.dumps(headline(history), indent=2) + "\n")
-    _write_table(layout.reports / "elo.csv", ratings(history))
+    _write_table(layout.reports / ("tasks.csv" if settings.is_planner else "elo.csv"), ratings(history))
     _write_table(layout.reports / "generations.csv", [generation_row(report) for report in history])
 
 
@@ -60,12 +63,17 @@ def flat(tree: Mapping[str, Any], separator: str) -> Iterator[tuple[str, Any]]:
             yield name, value
 
 
+def is_planners(report: Report) -> bool:
+    return "tasks" in report["arena"]
+
+
 def ratings(history: Sequence[Report]) -> list[dict[str, Any]]:
-    """One row for each generation and fixed opponent."""
+    """One row for each generation and fixed opponent, or for a planner each task."""
+    kind = "task" if is_planners(history[-1]) else "opponent"
     return [
-        {"generation": report["generation"], "opponent": opponent, **result}
+        {"generation": report["generation"], kind: name, **result}
         for report in history
-        for opponent, result in report["arena"]["opponents"].items()
+        for name, result in report["arena"][f"{kind}s"].items()
     ]
 
 
@@ -74,19 +82,25 @@ def headline(history: Sequence[Report]) -> dict[str, Any]:
     latest = history[-1]
     champion = latest["arena"]["champion"]
     # The champion was rated as a contender, in its own generation. That of generation 0 never was.
-    results = history[champion - 1]["arena"]["opponents"] if champion else {}
+    results = (
+        history[champion - 1]["arena"]["splits" if is_planners(latest) else "opponents"] if champion else {}
+    )
     return {"generations": latest["generation"], "champion": champion, "against": results} | _figures(latest)
 
 
 def _figures(report: Report) -> dict[str, float]:
-    played = ("turns_per_game", "first_player_score", "mean_return", "sims_per_s")
-    return {name: report["train"][name] for name in LOSSES} | {
-        name: report["selfplay"][name] for name in played if name in report["selfplay"]
+    return {
+        name: report[stage][name]
+        for stage, names in _FIGURES.items()
+        for name in names
+        if name in report[stage]
     }
 
 
 def generation_row(report: Report) -> dict[str, Any]:
-    gate = {name: report["arena"][name] for name in ("verdict", "champion", "score")}
+    arena = report["arena"]
+    gate = {name: arena[name] for name in ("verdict", "champion", "score") if name in arena}
+    gate |= {f"{split}_win_rate": rate["win_rate"] for split, rate in arena.get("splits", {}).items()}
     return {"generation": report["generation"]} | gate | _figures(report)
 
 

@@ -1,43 +1,33 @@
 """The newest model plays itself over every setup of the game, such as each pairing of the decks."""
 
-import hashlib
 import math
-import shutil
 import time
 from collections.abc import Sequence
 from itertools import chain
-from pathlib import Path
 from typing import Any
 
 from penlight.engine.files import write_whole
 from penlight.engine.games.contract import Status
 from penlight.engine.play.agents import Agent
 from penlight.engine.play.selfplay import record_games, self_play
-from penlight.engine.play.shards import is_whole, read_played, shard_bytes
+from penlight.engine.play.shards import read_played, shard_bytes
 from penlight.engine.play.table import Deals, Played, rehearsed
 from penlight.engine.progress import progress_bar
 from penlight.engine.rng import derive_seed
 from penlight.engine.threads import in_order
-from penlight.stages.common import selfplay_agent, source_hash, write_json
+from penlight.stages.common import selfplay_agent, write_json
 from penlight.stages.jobs import Brief, Workers, on_threads
 from penlight.stages.layout import Layout
 from penlight.stages.settings import Settings
+from penlight.stages.unfinished import link_in, shard_paths, still_to_do
 
 
 def run(settings: Settings, layout: Layout, generation: int, workers: Workers = on_threads) -> None:
     brief = Brief(settings, layout, generation, (layout.model(settings.parent(generation)),))
     games, size = games_in(settings, generation), settings.selfplay.generators
-    folder = layout.unfinished(generation) / _fingerprint(brief)
-    shards = {
-        range(start, min(games, start + size)): folder / f"{start // size:05}.parquet"
-        for start in range(0, games, size)
-    }
-    missing = [numbers for numbers, path in shards.items() if not is_whole(path)]
-    if len(missing) < len(shards):
-        print(
-            f"Keeping {len(shards) - len(missing)} of {len(shards)} shards from an interrupted run.",
-            flush=True,
-        )
+    batches = (range(start, min(games, start + size)) for start in range(0, games, size))
+    shards = shard_paths(brief, batches, settings.seed, settings.device, settings.selfplay)
+    missing = still_to_do(shards)
 
     self_play(brief.training_game, brief.once(_agent), 0, [0])  # Keeps compilation out of the timing.
     start, done = time.perf_counter(), games - sum(map(len, missing))
@@ -57,7 +47,7 @@ def run(settings: Settings, layout: Layout, generation: int, workers: Workers = 
         "sims_per_s": sum(int(played[numbers].sims.sum()) for numbers in missing) / seconds,
         "games_per_s": sum(map(len, missing)) / seconds,
     }
-    _link_in(list(shards.values()), layout.selfplay(generation))
+    link_in(shards.values(), layout.selfplay(generation))
     write_json(
         layout.metrics("selfplay", generation), _figures(Played.join(list(played.values())), brief) | speed
     )
@@ -86,14 +76,6 @@ def _agent(brief: Brief) -> Agent:
     return selfplay_agent(brief.settings, brief.models[0])
 
 
-def _link_in(shards: Sequence[Path], folder: Path) -> None:
-    """The originals stay until training has begun: until DVC has noted this stage, it would delete the links."""
-    shutil.rmtree(folder, ignore_errors=True)
-    folder.mkdir()
-    for path in shards:
-        (folder / path.name).hardlink_to(path)
-
-
 def _figures(played: Played, brief: Brief) -> dict[str, Any]:
     result = {"first_player_score": float(played.scores(played.first).mean())}
     return {
@@ -103,12 +85,3 @@ def _figures(played: Played, brief: Brief) -> dict[str, Any]:
         **(result if brief.game.players > 1 else {"mean_return": float(played.returns.mean())}),
         "capped": int((played.status == Status.CAPPED).sum()),
     }
-
-
-def _fingerprint(brief: Brief) -> str:
-    """Hash all that the shards depend on."""
-    settings = brief.settings
-    digest = hashlib.sha256(repr((settings.seed, settings.device, settings.selfplay, source_hash())).encode())
-    for path in brief.files:
-        digest.update(path.read_bytes())
-    return digest.hexdigest()[:16]

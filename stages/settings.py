@@ -1,13 +1,10 @@
 """Every setting of the pipeline. Descriptions comment `params.yaml`; `templates/sizes.py` adapts the defaults."""
 
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from pydantic import (
     AfterValidator,
-    BaseModel,
-    ConfigDict,
-    Field,
     PositiveInt,
     Strict,
     ValidationInfo,
@@ -15,20 +12,11 @@ from pydantic import (
 )
 
 from penlight.engine.devices import CPU, check_device_name
-from penlight.engine.games.names import LOVECA, MAX_HISTORY, check_game_name, is_gym
+from penlight.engine.games.names import CHOICES, LOVECA, MAX_HISTORY, MINIHACK, check_game_name, is_gym
+from penlight.stages.planner.settings import Collecting, Imitation, Sampling, Shape, Tasks
+from penlight.stages.section import Section, setting
 
 FilePath = Annotated[Path, Strict(False)]
-
-
-def setting(default: Any, description: str, **limits: Any) -> Any:
-    return Field(default, description=description, **limits)
-
-
-class Section(BaseModel):
-    # Strict, or `games: true` would play one game.
-    model_config = ConfigDict(
-        frozen=True, extra="forbid", strict=True, allow_inf_nan=False, validate_default=True
-    )
 
 
 class Network(Section):
@@ -99,6 +87,7 @@ class Arena(Section):
         ("random", "heuristic"), "fixed agents that rate each generation", strict=False, min_length=1
     )
     rating_games: int = setting(400, "games against each of them; an even number", ge=2, multiple_of=2)
+    saved_games: int = setting(2, "loveca only: games kept of each match, for `penlight replay`", ge=0)
 
     @field_validator("elo1")
     @classmethod
@@ -165,10 +154,10 @@ def generation_table(latest: int, base: int = 0) -> dict[str, dict[str, int]]:
 
 
 class Settings(Section):
-    game: Annotated[str, AfterValidator(check_game_name)] = setting(
-        LOVECA, "loveca, breakthrough-4 to -8, connect-four, gym-ID or FILE.py"
+    game: Annotated[str, AfterValidator(check_game_name)] = setting(LOVECA, CHOICES)
+    method: Literal["alpha", "mu", "remdm"] = setting(
+        "alpha", "alpha (AlphaZero), mu (MuZero), or remdm for minihack"
     )
-    method: Literal["alpha", "mu"] = setting("alpha", "alpha (AlphaZero) or mu (MuZero)")
     history: int = setting(1, "frames that a network sees, in board games and Gym", ge=1, le=MAX_HISTORY)
     discount: float = setting(1.0, "what a reward is worth one step later", gt=0, le=1)
     seed: int = setting(1, "every deal and every weight follows from it", ge=0, lt=2**63)
@@ -185,6 +174,11 @@ class Settings(Section):
     network: Network = setting({}, "The size of the network.")
     selfplay: SelfPlay = setting({}, "The newest model plays itself.")
     train: Train = setting({}, "Training goes on from the newest weights.")
+    tasks: Tasks = setting({}, "MiniHack's tasks, without `MiniHack-` and `-v0`.")
+    planner: Shape = setting({}, "The planner's network.")
+    sampler: Sampling = setting({}, "How a plan is drawn.")
+    lessons: Collecting = setting({}, "Generation 1 clones the oracle, and the later ones are DAgger.")
+    imitation: Imitation = setting({}, "Training goes on from the newest weights.")
     export: Export = setting({}, "The weights become an ONNX model.")
     arena: Arena = setting({}, "The new model meets the champion, then fixed agents.")
     profile: Profile = setting({}, "Self-play is timed part by part.")
@@ -195,6 +189,28 @@ class Settings(Section):
     )
     latest: int = setting(5, "the generation whose champion is published")
     goal: int = setting(0, "if above `latest`, `penlight run` goes on to it, a table at a time", ge=0)
+
+    @property
+    def is_planner(self) -> bool:
+        return self.game == MINIHACK
+
+    @property
+    def unused(self) -> set[str]:
+        """Name the settings that this game does not read."""
+        if self.is_planner:
+            searching = {
+                "history",
+                "discount",
+                "network",
+                "selfplay",
+                "train",
+                "arena",
+                "profile",
+                "policies",
+            }
+            return searching | {"cards", "decks", "gym"}
+        planning = {"tasks", "planner", "sampler", "lessons", "imitation"}
+        return planning if self.game == LOVECA else planning | {"cards", "decks"}
 
     @property
     def base(self) -> int:
@@ -208,6 +224,8 @@ class Settings(Section):
     @classmethod
     def _suits_game(cls, method: str, info: ValidationInfo) -> str:
         game = info.data.get("game", "")
+        if game and (method == "remdm") != (game == MINIHACK):
+            raise ValueError("remdm is the method for minihack, and for nothing else")
         if (method, game) == ("mu", LOVECA):
             raise ValueError("mu needs a fixed set of actions, which Loveca does not have; use alpha")
         if method == "alpha" and is_gym(game):

@@ -499,6 +499,6 @@ POOL: np.dtype = record(
     cards=(CARD, MAX_CARDS),  # Card 0 is blank.
     abilities=(ABILITY, MAX_CARDS),
     code=(INSTRUCTION, MAX_CODE),
-    decks=("i2", (MAX_DECKS, DECK_SIZE)),  # Sorted, so that copies are neighbours.
+    decks=("i2", (MAX_DECKS, DECK_SIZE)),  # Copies are neighbours.
     deck_count="i8",
 )

@@ -3,6 +3,8 @@
 import json
 import math
 import re
+import unicodedata
+from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +14,9 @@ MIB = 2**20
 MAX_NESTING = 32
 MAX_ALIASES = 16
 """Each can double the size of a YAML document."""
+_ENTRY = re.compile(
+    r"^([ \t\u3000]*)(\w+(?:[. ]\w+)?)[ \u3000]*[:：=＝](?!//)(.*?)((?:[ \t\u3000]+#.*)?)$", re.MULTILINE
+)
 _TOO_DEEP = f"nested deeper than the limit of {MAX_NESTING}"
 
 
@@ -60,6 +65,24 @@ def parse_json(text: str, source: str) -> Any:
             return document
         level = [child for node in level for child in (node.values() if isinstance(node, dict) else node)]
     raise InputError(f"{source}: {_TOO_DEEP}")
+
+
+def tidy_yaml(text: str, is_path: Callable[[str, str], bool], words: Collection[str] = ()) -> str:
+    """Forgive width, letter case and spacing in `name: value` lines, except in the name of a file.
+
+    The values of the names in `words` are put in lower case too.
+    """
+
+    def tidy(line: re.Match[str]) -> str:
+        indent, name, value, comment = line.groups()
+        name = unicodedata.normalize("NFKC", name).lower()
+        value = (
+            value if is_path(name, value) else unicodedata.normalize("NFKC", value).replace("−", "-")
+        ).strip()
+        entry = f"{re.sub('[^ ]', '  ', indent)}{name}: {value.lower() if name in words else value}"
+        return entry.rstrip() + comment.replace("\u3000", " ")
+
+    return _ENTRY.sub(tidy, "\n".join(text.splitlines()) + "\n")
 
 
 def parse_yaml(text: str, source: str, keep_layout: bool = False) -> Any:

@@ -1,12 +1,10 @@
 """One Gymnasium environment in this process, with observations as networks take them."""
 
-import importlib
-import importlib.util
-from difflib import get_close_matches
 from typing import NamedTuple
 
 import numpy as np
 
+from penlight.engine.envs.registry import make_env
 from penlight.engine.errors import InputError
 
 PICTURE_SIDE = 96
@@ -31,21 +29,9 @@ class Step(NamedTuple):
 
 class LocalEnv:
     def __init__(self, name: str) -> None:
-        try:
-            import gymnasium
-        except ImportError:
-            raise InputError("Gym environments need the extra: pip install 'penlight[gym]'") from None
-        if name not in gymnasium.registry and importlib.util.find_spec("ale_py"):
-            atari = importlib.import_module("ale_py")  # This registers the Atari games.
-            atari.ALEInterface.setLoggerMode(atari.LoggerMode.Error)
-        # Only an id that is registered already: `gymnasium.make("module:Env")` would import that module.
-        if name not in gymnasium.registry:
-            nearest = get_close_matches(name, gymnasium.registry, n=1, cutoff=0)[0]
-            raise InputError(f"{name!r} is not a registered Gym environment; the nearest is {nearest}")
-        try:
-            self._env = gymnasium.make(gymnasium.registry[name], disable_env_checker=True)
-        except (gymnasium.error.Error, ImportError) as error:
-            raise InputError(f"{name}: {error}") from None
+        self._env = make_env(name)
+        import gymnasium
+
         box, actions = self._env.observation_space, self._env.action_space
         if not isinstance(actions, gymnasium.spaces.Discrete):
             raise InputError(f"{name}: its actions should be discrete, not {actions}")

@@ -16,20 +16,22 @@ LOVECA = "loveca"
 BOARD_GAMES = (*(f"breakthrough-{size}" for size in range(4, 9)), "connect-four")
 GYM = "gym-"
 MAX_HISTORY = 8
+MINIHACK = "minihack"
+TRAINING_TASKS = ("Room-Random-5x5", "Room-Random-15x15", "Corridor-R2", "MazeWalk-9x9")
+UNSEEN_TASKS = ("Room-Dark-15x15", "Corridor-R5", "MazeWalk-45x19")
+CHOICES = "loveca, breakthrough-4 to -8, connect-four, minihack, gym-ID or FILE.py"
 
 
 def check_game_name(name: str) -> str:
     """Return the name as it is spelt here. A Gym id and a file keep their letter case."""
     name = name.strip()
-    if name.lower() in (LOVECA, *BOARD_GAMES):
+    if name.lower() in (LOVECA, MINIHACK, *BOARD_GAMES):
         return name.lower()
     if name.endswith(".py"):
         return name
     if name.lower().startswith(GYM) and name[len(GYM) :]:
         return GYM + name[len(GYM) :]
-    raise InputError(
-        f"unknown game {name!r}; choose loveca, breakthrough-4 to breakthrough-8, connect-four, gym-ID or FILE.py"
-    )
+    raise InputError(f"unknown game {name!r}; choose {CHOICES}")
 
 
 def is_gym(name: str) -> bool:
@@ -48,6 +50,8 @@ def make_game(
 ) -> "Game | Environment":
     """Return a game by name; `loveca` is on the demo decks. `remote` and `max_steps` are for Gym."""
     name = check_game_name(name)
+    if name == MINIHACK:
+        raise InputError("minihack is played by the planner: see `penlight planner --help`")
     if is_gym(name):
         from penlight.engine.envs.environment import Environment
 

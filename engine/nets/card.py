@@ -12,6 +12,8 @@ import numpy as np
 from penlight.engine.errors import InputError
 
 FORMAT_VERSION = 1
+GLYPHS, SCREEN = 6000, (21, 79)
+TIME_BINS = 100
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -86,6 +88,47 @@ class MuZeroCard(Card):
         )
 
 
+@dataclass(frozen=True, kw_only=True)
+class PlannerCard(Card):
+    """The diffusion planner. `stages/planner/settings.py` describes the fields."""
+
+    method: str = "remdm"
+    view: str
+    crop: int
+    channels: int
+    heads: int
+    seq_len: int
+    schedule: str
+
+    @property
+    def is_centred(self) -> bool:
+        return self.view == "tiles"
+
+    @property
+    def vocabulary(self) -> int:
+        return 32 if self.is_centred else GLYPHS
+
+    @property
+    def symbol_type(self) -> type:
+        return np.int8 if self.is_centred else np.int16
+
+    @property
+    def map_shape(self) -> tuple[int, int]:
+        return (31, 31) if self.is_centred else SCREEN
+
+    def fits(self, game: Any) -> bool:
+        return True
+
+
+AnyCard = ModelCard | MuZeroCard | PlannerCard
+_CARDS: dict[str, Any] = {card.method: card for card in (ModelCard, MuZeroCard, PlannerCard)}
+
+
+def time_bins(times: np.ndarray) -> np.ndarray:
+    """Rounding first keeps a time such as 0.7 out of the bin below."""
+    return np.minimum(np.round(times * TIME_BINS, 6).astype(np.int64), TIME_BINS - 1)
+
+
 def widened(array: np.ndarray, names: Sequence[Any], new_names: Sequence[Any]) -> np.ndarray:
     """Return a matrix with the columns `new_names`, and zeros in those that it lacked."""
     places = {name: place for place, name in enumerate(new_names)}
@@ -94,11 +137,11 @@ def widened(array: np.ndarray, names: Sequence[Any], new_names: Sequence[Any]) -
     return wider
 
 
-def up_to_date(card: ModelCard | MuZeroCard, game: Any) -> ModelCard | MuZeroCard:
+def up_to_date(card: AnyCard, game: Any) -> AnyCard:
     return replace(card, columns=game.encoding.columns) if isinstance(card, ModelCard) else card
 
 
-def read_card(fields: dict[str, Any], path: Path, game: Any) -> ModelCard | MuZeroCard:
+def read_card(fields: dict[str, Any], path: Path, game: Any) -> AnyCard:
     """Check that the model in `path` can play `game`."""
     if "version" not in fields:
         raise InputError(f"{path}: not a Penlight model")
@@ -106,7 +149,9 @@ def read_card(fields: dict[str, Any], path: Path, game: Any) -> ModelCard | MuZe
         raise InputError(
             f"{path}: has format version {fields['version']}; this release reads {FORMAT_VERSION}"
         )
-    card = MuZeroCard(**fields) if fields.get("method") == "mu" else ModelCard(**fields)
+    if fields["method"] not in _CARDS:
+        raise InputError(f"{path}: has the unknown method {fields['method']!r}; is it from a newer release?")
+    card = _CARDS[fields["method"]](**fields)
     if card.game != game.name:
         raise InputError(f"{path}: a model for {card.game}, not for {game.name}")
     if not card.fits(game):

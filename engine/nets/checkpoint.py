@@ -8,23 +8,26 @@ from typing import Any
 import torch
 
 from penlight.engine.errors import InputError
-from penlight.engine.nets.card import ModelCard, MuZeroCard, read_card, up_to_date, widened
+from penlight.engine.nets.card import AnyCard, ModelCard, MuZeroCard, read_card, up_to_date, widened
 from penlight.engine.nets.muzero import MuZero
 from penlight.engine.nets.network import Network
+from penlight.engine.nets.remdm import Remdm
+
+_NETWORKS: dict[str, Any] = {"alpha": Network, "mu": MuZero, "remdm": Remdm}
 
 
 @dataclass
 class Checkpoint:
     network: Any
-    """A `Network` or a `MuZero`."""
+    """A `Network`, a `MuZero` or a `Remdm`."""
     optimiser_state: dict[str, Any] | None = None
 
     @classmethod
-    def of(cls, card: ModelCard | MuZeroCard, seed: int = 0) -> "Checkpoint":
+    def of(cls, card: AnyCard, seed: int = 0) -> "Checkpoint":
         """Draw untrained weights."""
         with torch.random.fork_rng(devices=[]):
             torch.manual_seed(seed)
-            return cls(MuZero(card) if isinstance(card, MuZeroCard) else Network(card))
+            return cls(_NETWORKS[card.method](card))
 
     @classmethod
     def fresh(cls, game: Any, seed: int, **sizes: Any) -> "Checkpoint":

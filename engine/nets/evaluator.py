@@ -1,6 +1,7 @@
 """Running an exported model with ONNX Runtime."""
 
 import os
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -8,15 +9,17 @@ import numpy as np
 
 from penlight.engine.games.contract import Game
 from penlight.engine.jit import Array, entry
-from penlight.engine.nets.card import ModelCard, MuZeroCard, up_to_date
+from penlight.engine.nets.card import ModelCard, MuZeroCard, PlannerCard, time_bins, up_to_date
 from penlight.engine.nets.files import card_in, read_model, read_sealed
 from penlight.engine.nets.inputs import Inputs, write_inputs
 
 
-def load_model(path: Path, game: Any) -> "Evaluator | MuZeroEvaluator":
-    """Load a model of either kind. Threads may share it."""
+def load_model(path: Path, game: Any) -> Any:
+    """Load a model as an `Evaluator`, a `MuZeroEvaluator` or a `PlannerEvaluator`. Threads may share it."""
     session = _session(read_sealed(path))
     card = card_in(session.get_modelmeta().custom_metadata_map, path, game)
+    if isinstance(card, PlannerCard):
+        return PlannerEvaluator(read_model(path, game)[0], card)
     if card != up_to_date(card, game):  # Only then is onnx worth its import.
         model, card = read_model(path, game)
         session = _session(model.SerializeToString())
@@ -65,6 +68,33 @@ class MuZeroEvaluator:
 
     def recurrent(self, states: np.ndarray, actions: np.ndarray) -> list[np.ndarray]:
         return self._session.run(None, self._empty | {"states": states, "actions": actions})
+
+
+class PlannerEvaluator:
+    """The planner's two halves, so that a view is encoded once for all the steps of its plan."""
+
+    def __init__(self, model: Any, card: PlannerCard) -> None:
+        from onnx.utils import Extractor
+
+        halves = (["crops", "maps"], ["encoded"]), (["context", "plans", "times", "wanted"], ["logits"])
+        self._encoder, self._denoiser = (
+            _session(Extractor(model).extract_model(*half).SerializeToString()) for half in halves
+        )
+        self.card = card
+
+    def denoiser(
+        self, crops: np.ndarray, maps: np.ndarray
+    ) -> Callable[[np.ndarray, float, np.ndarray], np.ndarray]:
+        (context,) = self._encoder.run(None, {"crops": crops.astype(np.int32), "maps": maps.astype(np.int32)})
+
+        def denoise(plans: np.ndarray, time: float, is_wanted: np.ndarray) -> np.ndarray:
+            counts = is_wanted.sum(1)
+            wanted = np.argsort(~is_wanted, kind="stable")[:, : counts.max()]
+            feed = {"context": context, "plans": plans, "times": time_bins(np.full(len(plans), time))}
+            (logits,) = self._denoiser.run(None, feed | {"wanted": wanted})
+            return logits[np.arange(wanted.shape[1]) < counts[:, None]]
+
+        return denoise
 
 
 class Evaluator:

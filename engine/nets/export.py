@@ -18,17 +18,22 @@ from penlight.engine.files import write_whole
 from penlight.engine.games.contract import Game, Status
 from penlight.engine.games.position import Batch
 from penlight.engine.jit.cache import cache_folder
+from penlight.engine.nets.card import time_bins
 from penlight.engine.nets.dataset import Examples
 from penlight.engine.nets.evaluator import load_model
 from penlight.engine.nets.files import sealed
 from penlight.engine.nets.muzero import MuZero
 from penlight.engine.nets.network import Network
+from penlight.engine.nets.remdm import Remdm
+from penlight.engine.planner.tasks import MASK
+
+AnyNetwork = Network | MuZero | Remdm
 
 _CHECKED_GAMES = 64
 _CHECKED_MOVES = 120
 
 
-def to_onnx(network: Network | MuZero) -> bytes:
+def to_onnx(network: AnyNetwork) -> bytes:
     """Tracing takes seconds and depends only on the network's shape, so a traced graph is kept and refilled."""
     sources = [source.read_bytes() for source in sorted(Path(__file__).parent.glob("*.py"))]
     shape = repr((network.card, sources, torch.__version__, version("onnxscript")))
@@ -43,7 +48,7 @@ def to_onnx(network: Network | MuZero) -> bytes:
     return sealed(model.SerializeToString())
 
 
-def _trace(network: Network | MuZero) -> bytes:
+def _trace(network: AnyNetwork) -> bytes:
     random = torch.Generator().manual_seed(0)
     for weight in network.parameters():  # The exporter would merge weights that are equal.
         weight.data.uniform_(generator=random)
@@ -55,7 +60,7 @@ def _trace(network: Network | MuZero) -> bytes:
             sample,
             input_names=network.inputs,
             output_names=network.outputs,
-            dynamic_shapes=[{0: axis} for axis in axes],
+            dynamic_shapes=axes,
             verbose=False,
         )
     assert program is not None
@@ -75,9 +80,9 @@ def _trace(network: Network | MuZero) -> bytes:
 
 
 @torch.no_grad()
-def largest_disagreement(network: Network | MuZero, path: Path, game: Any) -> float:
+def largest_disagreement(network: AnyNetwork, path: Path, game: Any) -> float:
     """Compare torch with the whole path that search uses, in batches of all sizes. Past 1, errors are relative."""
-    compare = _muzero_answers if isinstance(network, MuZero) else _answers
+    compare = {"alpha": _answers, "mu": _muzero_answers, "remdm": _planner_answers}[network.card.method]
     errors = [
         np.max(np.abs(found - wanted.numpy()) / wanted.abs().clamp(min=1).numpy())
         for found, wanted in compare(network, load_model(path, game), game)
@@ -112,3 +117,19 @@ def _muzero_answers(network: Any, evaluator: Any, game: Any) -> Iterator[tuple[n
             network(scaled[:0], states, actions),
             strict=True,
         )
+
+
+def _planner_answers(network: Any, evaluator: Any, game: Any) -> Iterator[tuple[np.ndarray, torch.Tensor]]:
+    """On random views and half-filled plans. torch works out every position, and ONNX only those wanted."""
+    random, card = np.random.default_rng(0), network.card
+    for size in (1, 2, 7):
+        views = [
+            random.integers(card.vocabulary, size=(size, *shape))
+            for shape in ((card.crop,) * 2, card.map_shape)
+        ]
+        plans, time = random.integers(MASK + 1, size=(size, card.seq_len)), random.random()
+        wanted = random.random(plans.shape) < 0.5
+        wanted[0, 0] = True
+        context, _ = network.encode(*map(torch.from_numpy, views))
+        logits = network.denoise(context, *map(torch.from_numpy, (plans, time_bins(np.full(size, time)))))
+        yield evaluator.denoiser(*views)(plans, time, wanted), logits[wanted]

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from penlight.engine.errors import InputError
-from penlight.engine.nets.card import ModelCard, MuZeroCard, read_card, up_to_date, widened
+from penlight.engine.nets.card import AnyCard, ModelCard, read_card, up_to_date, widened
 
 _SEAL = b"\x72\x52\x0a\x0epenlight.check\x12\x40"
 """How protobuf begins one more entry of a model's metadata, with that key and a value of 64 bytes."""
@@ -28,11 +28,11 @@ def read_sealed(path: Path) -> bytes:
     return model
 
 
-def card_in(notes: dict[str, str], path: Path, game: Any) -> ModelCard | MuZeroCard:
+def card_in(notes: dict[str, str], path: Path, game: Any) -> AnyCard:
     return read_card(json.loads(notes.get("penlight", "{}")), path, game)
 
 
-def read_model(path: Path, game: Any) -> tuple[Any, ModelCard | MuZeroCard]:
+def read_model(path: Path, game: Any) -> tuple[Any, AnyCard]:
     """Return an `onnx.ModelProto` and its description. Inputs that are newer than the model get weights of 0."""
     import onnx
 

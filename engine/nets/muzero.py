@@ -67,11 +67,11 @@ class MuZero(nn.Module):
                 head.weight.zero_()
                 head.bias.zero_()
 
-    def sample_inputs(self) -> tuple[tuple[Tensor, ...], tuple[str, ...]]:
-        """Return inputs to trace with, and the name of each one's first axis."""
+    def sample_inputs(self) -> tuple[tuple[Tensor, ...], list[Any]]:
+        """Return inputs to trace with, and the axes of each that may vary."""
         observations = torch.zeros(3, math.prod(self.card.observation_shape))
         sample = observations, torch.zeros(5, self.card.hidden), torch.zeros(5, dtype=torch.int64)
-        return sample, ("observations", "steps", "steps")
+        return sample, [{0: axis} for axis in ("observations", "steps", "steps")]
 
     def step(self, states: Tensor, actions: Tensor) -> tuple[Tensor, Tensor]:
         """Return the next hidden states, and the reward head's outputs."""

@@ -1,6 +1,7 @@
 """The policy and value network."""
 
 from functools import partial
+from typing import Any
 
 import numpy as np
 import torch
@@ -40,15 +41,15 @@ class Network(nn.Module):
             for parameter in (*self.value_head.parameters(), *self.query_head.parameters()):
                 parameter.mul_(0.1)
 
-    def sample_inputs(self) -> tuple[tuple[Tensor, ...], tuple[str, ...]]:
-        """Return inputs to trace with, and the name of each one's first axis."""
+    def sample_inputs(self) -> tuple[tuple[Tensor, ...], list[Any]]:
+        """Return inputs to trace with, and the axes of each that may vary."""
         sample = (
             torch.zeros(3, len(self.card.columns["item_features"])),
             torch.zeros(5, self.card.position_width),
             torch.zeros(7, self.card.action_width),
             torch.zeros(7, dtype=torch.int64),
         )
-        return sample, ("cards", "positions", "actions", "actions")
+        return sample, [{0: axis} for axis in ("cards", "positions", "actions", "actions")]
 
     def forward(
         self, cards: Tensor, positions: Tensor, actions: Tensor, owners: Tensor

@@ -1,5 +1,6 @@
 """Agents, named by short texts such as `heuristic` or `gumbel:model=champion.onnx,sims=64`."""
 
+import hashlib
 import math
 from dataclasses import dataclass, field
 from difflib import get_close_matches
@@ -119,6 +120,24 @@ class Agent:
         if settings.get("neural_weight", 0) > 0 and settings["model"] is None:
             raise InputError(f"agent {text!r} needs a model: write {kind}:model=FILE.onnx, or train one")
         return cls(kind, settings)
+
+    @property
+    def name(self) -> str:
+        """Return a text that reads as this agent, but for the model's folder."""
+        kind = "champion" if (self.kind, self.settings.get("model")) == ("gumbel", CHAMPION) else self.kind
+        own = {name: value for name, value in self.settings.items() if KINDS[kind].get(name, value) != value}
+        listing = ",".join(
+            f"{name}={value.name if name == 'model' else value}" for name, value in own.items()
+        )
+        return f"{kind}:{listing}" if own else kind
+
+    @property
+    def model_name(self) -> str:
+        """Say which model it plays with, if any, so that another cannot be taken for it."""
+        if not (path := self.settings.get("model")):
+            return ""
+        name = "Penlight's shipped champion" if path == CHAMPION else path.name
+        return f"{name} (SHA-256 {hashlib.sha256(path.read_bytes()).hexdigest()[:12]})"
 
     @staticmethod
     def kind_of(text: str) -> str:

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -9,11 +11,11 @@ from penlight.engine.devices import CPU
 from penlight.engine.envs.environment import Environment
 from penlight.engine.errors import InputError
 from penlight.engine.games.contract import Game, Status
+from penlight.engine.games.names import LOVECA
 from penlight.engine.play.agents import Agent
 from penlight.engine.play.episodes import play_episodes
 from penlight.engine.play.statistics import SequentialTest, effective_games, interval, pair_scores
 from penlight.engine.play.table import Deals, Played, play, rehearsed
-from penlight.engine.play.transcript import Transcript
 from penlight.engine.rng import derive_seed
 from penlight.engine.threads import in_order
 
@@ -92,10 +94,13 @@ def play_pairs(
     seed: int,
     threads: int,
     setups: tuple[int, int] | None = None,
-    transcribe: bool = False,
+    watch: Callable[[Any], Any] | None = None,
     device: str = CPU,
-) -> Iterator[tuple[Played, Transcript | None]]:
-    """Yield the games in batches. The first agent is player 0 in the first game of each pair."""
+) -> Iterator[tuple[Played, Any]]:
+    """Yield the games in batches. The first agent is player 0 in the first game of each pair.
+
+    `watch` makes a watcher for each batch from the game, such as a `Transcript`, which comes back with it.
+    """
 
     def deal(numbers: range) -> Deals:
         deals, swapped = Deals.numbered(game, seed, numbers, game.players), np.array(numbers) % 2
@@ -106,11 +111,11 @@ def play_pairs(
             opening_moves=getattr(game, "opening_moves", 0),
         )
 
-    def play_batch(deals: Deals) -> tuple[Played, Transcript | None]:
+    def play_batch(deals: Deals) -> tuple[Played, Any]:
         if isinstance(game, Environment):
             return _duel(game, agents, deals), None
-        transcript = Transcript(game) if transcribe else None
-        return play(game, agents, deals, transcript.record if transcript else None), transcript
+        watcher = watch(game) if watch else None
+        return play(game, agents, deals, watcher and watcher.record), watcher
 
     for agent in agents:
         agent.model(game)  # Load it once, and fail before any thread starts.
@@ -127,18 +132,37 @@ def match(
     setups: tuple[int, int] | None = None,
     progress: Progress = lambda done, total: None,
     device: str = CPU,
+    save: Path | None = None,
 ) -> MatchResult:
-    """Play a match over all of the game's setups, or with `setups[p]` whenever `first` is player p."""
+    """Play a match over all of the game's setups, or with `setups[p]` whenever `first` is player p.
+
+    `save` is a new folder for a record of each game of Loveca.
+    """
     if games < 1:
         raise InputError(f"a match needs at least 1 game, not {games}")
     agents = [Agent.parse(agent) if isinstance(agent, str) else agent for agent in (first, second)]
-    parts = []
-    for part, _ in play_pairs(
-        game, agents, batches_of(games, agents), derive_seed(seed, "match"), threads, setups, device=device
+    parts: list[Played] = []
+    batches, watch = batches_of(games, agents), _scribes(game, save) if save else None
+    for part, scribe in play_pairs(
+        game, agents, batches, derive_seed(seed, "match"), threads, setups, watch, device
     ):
+        if save:
+            for number, record in zip(
+                batches[len(parts)], scribe.records(part, [a.name for a in agents]), strict=True
+            ):
+                record.save(save / f"{number + 1:05}.json")
         parts.append(part)
         progress(sum(len(each.status) for each in parts), games)
     return MatchResult.of(Played.join(parts))
+
+
+def _scribes(game: Game | Environment, folder: Path) -> Callable[[Any], Any]:
+    from penlight.engine.analysis.records import Scribe, check_unused
+
+    if game.name != LOVECA:
+        raise InputError(f"only games of Loveca can be saved and replayed, not {game.name}")
+    check_unused(folder)
+    return Scribe
 
 
 def judge(batches: Iterable[Played], test: SequentialTest) -> tuple[bool, float, MatchResult]:

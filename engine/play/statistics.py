@@ -27,7 +27,10 @@ def effective_games(pairs: np.ndarray) -> float:
 
 def interval(pairs: np.ndarray) -> tuple[float, float]:
     """Return a 95% Wilson interval for the mean."""
-    mean, flips = float(pairs.mean()), effective_games(pairs)
+    return wilson(float(pairs.mean()), effective_games(pairs))
+
+
+def wilson(mean: float, flips: float) -> tuple[float, float]:
     centre = (mean * flips + Z_95**2 / 2) / (flips + Z_95**2)
     half = Z_95 * math.sqrt(mean * (1 - mean) * flips + Z_95**2 / 4) / (flips + Z_95**2)
     return max(0.0, min(mean, centre - half)), min(1.0, max(mean, centre + half))

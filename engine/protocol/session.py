@@ -147,7 +147,7 @@ class Session:
         parts: list[Played] = []
         texts: list[str] = []
         for played, transcript in play_pairs(
-            game, agents, batches_of(games, agents), self._seed(), self.options["Threads"], setups, True
+            game, agents, batches_of(games, agents), self._seed(), self.options["Threads"], setups, Transcript
         ):
             assert transcript
             parts.append(played)

@@ -78,15 +78,13 @@ class Side:
         for mark, areas in self.marks.items():
             player["zones"][_MARKS[mark]] |= (area in areas) << slot
         if energy := self.numbers.get(f"{area}.energy_under"):
-            player["modifiers"][player["modifier_count"]] = (
-                energy,
-                slot,
-                Stat.ENERGY_UNDER,
-                False,
-                Expiry.OBJECT,
-            )
-            player["modifier_count"] += 1
-            player["zones"][Zone.MODIFIED] |= 1 << slot
+            add_modifier(player, slot, Stat.ENERGY_UNDER, energy, Expiry.OBJECT)
+
+
+def add_modifier(player: np.void, slot: int, stat: int, amount: int, expiry: Expiry) -> None:
+    player["modifiers"][player["modifier_count"]] = amount, slot, stat, False, expiry
+    player["modifier_count"] += 1
+    player["zones"][Zone.MODIFIED] |= 1 << slot
 
 
 def open_main_phase(state: np.void, turn: int, leader: int) -> None:

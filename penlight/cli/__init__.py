@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from penlight.cli import cards, gym, pipeline, play
+from penlight.cli import cards, gym, pipeline, planner, play, players, table
 from penlight.engine.errors import InputError, ParityError
 
 app = typer.Typer(
@@ -14,11 +14,15 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+app.add_typer(table.app)
+app.add_typer(players.app)
 app.add_typer(pipeline.app)
 app.add_typer(play.app)
 app.add_typer(cards.cards_app, name="cards")
 app.add_typer(cards.deck_app, name="deck")
 app.add_typer(gym.app, name="gym")
+app.add_typer(planner.envs_app, name="envs")
+app.add_typer(planner.planner_app, name="planner")
 
 
 def main() -> None:

@@ -1,6 +1,9 @@
 """Options that several commands share."""
 
 import json
+import os
+import sys
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -37,3 +40,27 @@ Json = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 
 def report(as_json: bool, facts: dict[str, Any], text: str) -> None:
     print(json.dumps(facts, ensure_ascii=False) if as_json else text)
+
+
+def print_table(headers: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    """The first column names the rows, and the others hold figures."""
+    from rich import box
+    from rich.console import Console
+    from rich.table import Column, Table
+
+    columns = (
+        Column(header, justify="right" if at else "left", overflow="fold")
+        for at, header in enumerate(headers)
+    )
+    table = Table(*columns, box=box.SIMPLE_HEAD, padding=(0, 0, 0, 1))
+    for row in rows:
+        table.add_row(*row)
+    Console(markup=False, emoji=False, width=None if sys.stdout.isatty() else 1000).print(table)
+
+
+def open_in_browser(address: str) -> None:
+    """With no screen, `webbrowser` would take over the terminal with a text browser."""
+    import webbrowser
+
+    if sys.platform != "linux" or {"DISPLAY", "WAYLAND_DISPLAY", "BROWSER"} & os.environ.keys():
+        webbrowser.open(address)

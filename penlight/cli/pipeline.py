@@ -13,8 +13,9 @@ from typing import Annotated, Any
 
 import typer
 
-from penlight.cli.options import GAMES
+from penlight.cli.options import open_in_browser, print_table
 from penlight.engine.errors import InputError
+from penlight.engine.games.names import CHOICES
 
 app = typer.Typer()
 _ROWS_SHOWN = 30
@@ -23,8 +24,10 @@ _ROWS_SHOWN = 30
 @app.command()
 def init(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new or empty folder.")],
-    size: Annotated[str, typer.Option(metavar="ci|quick|full", help="How long to train.")] = "quick",
-    game: Annotated[str | None, typer.Option(help=f"{GAMES}  [default: loveca]")] = None,
+    size: Annotated[
+        str, typer.Option(metavar="ci|quick|full", help="How long to train. minihack also has `published`.")
+    ] = "quick",
+    game: Annotated[str | None, typer.Option(help=f"{CHOICES}.  [default: loveca]")] = None,
     method: Annotated[
         str | None, typer.Option(metavar="alpha|mu", help="Default: mu for Gym, else alpha.")
     ] = None,
@@ -46,7 +49,7 @@ def init(
 
     if toml and (game or cards or decks or start):
         raise InputError("--from names the game itself; leave out --game, --cards, --decks and --start")
-    with _failures_reported():
+    with failures_reported():
         if toml:
             for key, reason in init_from_toml(folder, toml, size, method, device).items():
                 print(f"{key} has no effect here: {reason}.")
@@ -79,7 +82,7 @@ def run(
     changes = {
         name: value for name, value in {"device": device, "scheduler": scheduler}.items() if value is not None
     }
-    with _failures_reported():
+    with failures_reported():
         summary = run_workspace(Path(), generations, more, retrain, **changes)
     if as_json:
         print(json.dumps(summary))
@@ -90,8 +93,6 @@ def run(
 @app.command()
 def ui() -> None:
     """Show this workspace's runs in Prefect and MLflow, until Ctrl-C."""
-    import webbrowser
-
     from penlight.flows.run import open_workspace
     from penlight.flows.tracking import sync_aside
     from penlight.flows.ui import serve_ui
@@ -103,9 +104,7 @@ def ui() -> None:
     with suppress(KeyboardInterrupt), serve_ui(layout) as addresses:
         for name, address in addresses.items():
             print(f"{name + ':':<9}{address}", flush=True)
-            # With no screen, `webbrowser` would take over the terminal with a text browser.
-            if sys.platform == "darwin" or {"DISPLAY", "WAYLAND_DISPLAY", "BROWSER"} & os.environ.keys():
-                webbrowser.open(address)
+            open_in_browser(address)
         print("Press Ctrl-C to stop.", file=sys.stderr)
         while True:
             time.sleep(60)
@@ -131,7 +130,7 @@ def schedule(
 
 
 @contextmanager
-def _failures_reported() -> Iterator[None]:
+def failures_reported() -> Iterator[None]:
     from penlight.flows.commands import PipelineError
 
     try:
@@ -147,25 +146,29 @@ def _result(rating: dict[str, float]) -> str:
     return f"{rating['score']:.1%}"
 
 
-def _print_summary(summary: dict[str, Any]) -> None:
-    from rich import box
-    from rich.console import Console
-    from rich.table import Column, Table
+def _search_row(report: dict[str, Any]) -> dict[str, str]:
+    played, arena = report["selfplay"], report["arena"]
+    return {
+        "Games": f"{played['games']:,}",
+        "Sims/s": f"{played['sims_per_s']:,.0f}",
+        "vs champion": "{score:.0%} ({score_low:.0%}-{score_high:.0%})".format(**arena),
+        "Verdict": arena["verdict"],
+    } | {f"vs {name}": _result(rating) for name, rating in arena["opponents"].items()}
 
-    opponents = list(summary["history"][-1]["arena"]["opponents"])
-    headers = ["Gen", "Games", "Sims/s", "vs champion", "Verdict", *(f"vs {name}" for name in opponents)]
-    table = Table(
-        *(Column(header, justify="right") for header in headers), box=box.SIMPLE_HEAD, padding=(0, 0, 0, 1)
-    )
-    for report in summary["history"][-_ROWS_SHOWN:]:
-        played, arena = report["selfplay"], report["arena"]
-        table.add_row(
-            str(report["generation"]),
-            f"{played['games']:,}",
-            f"{played['sims_per_s']:,.0f}",
-            f"{arena['score']:.0%} ({arena['score_low']:.0%}-{arena['score_high']:.0%})",
-            arena["verdict"],
-            *(_result(arena["opponents"][name]) if name in arena["opponents"] else "" for name in opponents),
-        )
-    Console(markup=False).print(table)
+
+def _planner_row(report: dict[str, Any]) -> dict[str, str]:
+    played, arena = report["selfplay"], report["arena"]
+    return {"Phase": played["phase"], "Windows": f"{played['positions']:,}", "Verdict": arena["verdict"]} | {
+        f"{split.capitalize()} tasks": "{win_rate:.0%} ({low:.0%}-{high:.0%})".format(**rate)
+        for split, rate in arena["splits"].items()
+    }
+
+
+def _print_summary(summary: dict[str, Any]) -> None:
+    from penlight.stages.publish import is_planners
+
+    reports = summary["history"][-_ROWS_SHOWN:]
+    row_of = _planner_row if is_planners(reports[-1]) else _search_row
+    rows = [{"Gen": str(report["generation"])} | row_of(report) for report in reports]
+    print_table(list(rows[-1]), [[row.get(header, "") for header in rows[-1]] for row in rows])
     print(f"The champion is generation {summary['champion']}: {os.path.relpath(summary['model'])}")

@@ -32,6 +32,7 @@ def match(
     seed: Seed = 0,
     threads: Threads = 0,
     device: Device = "cpu",
+    save: Annotated[Path | None, typer.Option(metavar="DIR", help="Keep every game, for `replay`.")] = None,
     as_json: Json = False,
 ) -> None:
     """Play A against B, or a round robin of more.
@@ -44,6 +45,8 @@ def match(
 
     if len(names) < 2:
         raise InputError("a match needs at least two agents")
+    if save and len(names) > 2:
+        raise InputError("--save keeps the games of two agents, not of a round robin")
     agents, (first, second, *_) = [named_agent(name) for name in names], names
     played = default_game(game, cards or (), decks or (), history)
     if len(agents) > 2:
@@ -56,7 +59,9 @@ def match(
         setups = played.setup(0, 1), played.setup(1, 0)
         first, second = f"{first} with {played.decks[0].name}", f"{second} with {played.decks[1].name}"
     with progress_bar("Games") as progress:
-        result = penlight.match(played, agents[0], agents[1], games, seed, threads, setups, progress, device)
+        result = penlight.match(
+            played, agents[0], agents[1], games, seed, threads, setups, progress, device, save
+        )
     text = (
         f"{first} against {second}: {result.score:.1%} "
         f"(95% interval {result.interval[0]:.1%} to {result.interval[1]:.1%})\n"

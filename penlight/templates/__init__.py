@@ -8,7 +8,8 @@ from typing import Any
 from ruamel.yaml import YAML
 
 from penlight.engine.games.names import LOVECA
-from penlight.stages.settings import Section, Settings
+from penlight.stages.section import Section
+from penlight.stages.settings import Settings
 
 DVC_CONFIG = """\
 [core]
@@ -16,22 +17,43 @@ DVC_CONFIG = """\
     check_update = false
 """
 
+_FOR_THE_PLANNER = {
+    "      - history\n      - discount\n": "",
+    "      - network\n      - gym.max_steps\n": "      - planner\n      - tasks\n",
+    "[seed, device, selfplay]\n      deps:\n": (
+        "[seed, tasks, sampler, lessons]\n      deps:\n        - data/metrics/${item.parent}/arena.json\n"
+    ),
+    "[seed, device, train]": "[seed, device, imitation]",
+    "[seed, device, arena, policies]": "[seed, tasks, sampler]",
+    "[seed, selfplay, profile]": "[seed, tasks, sampler]",
+    "elo.csv": "tasks.csv",
+}
+"""Its stages are the same, but read other settings."""
+
 
 def workspace_files(settings: Settings) -> dict[str, str]:
     """The text of each file, by its path in the workspace."""
     here = Path(__file__).parent
     header = "# Every setting of the pipeline. `dvc repro` reruns the stages that read a changed one."
-    pipeline = (here / "pipeline.yaml").read_text().splitlines(keepends=True)
     return {
         "params.yaml": "\n".join([header, "", *_commented(settings), ""]),
-        "dvc.yaml": "".join(
-            line for line in pipeline if settings.game == LOVECA or "# Loveca only" not in line
-        ),
+        "dvc.yaml": _pipeline(settings),
         ".dvcignore": "__pycache__\n*.unfinished\n",
         ".dvc/.gitignore": "/config.local\n/tmp\n/cache\n",
         ".dvc/config": DVC_CONFIG,
         ".dvc/plots/elo.json": (here / "elo.json").read_text(),
     }
+
+
+def _pipeline(settings: Settings) -> str:
+    lines = Path(__file__).with_name("pipeline.yaml").read_text().splitlines(keepends=True)
+    text = "".join(line for line in lines if settings.game == LOVECA or "# Loveca only" not in line)
+    if not settings.is_planner:
+        return text
+    text = text[: text.index("\nplots:") + 1] + Path(__file__).with_name("planner_plots.yaml").read_text()
+    for old, new in _FOR_THE_PLANNER.items():
+        text = text.replace(old, new)
+    return text
 
 
 def write_workspace_files(root: Path, settings: Settings) -> None:
@@ -44,7 +66,7 @@ def _commented(section: Section, indent: str = "") -> Iterator[str]:
     plain = section.model_dump(mode="json")
     for name, field in type(section).model_fields.items():
         value = getattr(section, name)
-        if name in ("cards", "decks") and plain["game"] != LOVECA:
+        if name in getattr(section, "unused", ()):
             continue
         if isinstance(value, Section) and indent:
             yield from (f"{f'{indent}{name}:':<32}  # {field.description}", *_commented(value, f"{indent}  "))

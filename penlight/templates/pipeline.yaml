@@ -118,6 +118,7 @@ stages:
         - .penlight/stages
       outs:
         - data/generations/${key}/champion.onnx
+        - data/generations/${key}/games  # Loveca only
         - data/metrics/${key}/arena.json
 
   profile:

@@ -4,7 +4,7 @@ from functools import reduce
 from typing import Any
 
 from penlight.engine.errors import InputError
-from penlight.engine.games.names import LOVECA, check_game_name, is_gym
+from penlight.engine.games.names import LOVECA, MINIHACK, check_game_name, is_gym
 from penlight.stages.params import parse_settings
 from penlight.stages.settings import Settings, generation_table
 
@@ -70,6 +70,38 @@ _FULL_LOVECA: Changes = {
     # Late generations gain too little for a test to be sure of, so the likelier of the two is champion.
     "arena": {"max_pairs": 384, "elo0": -15.0, "elo1": 10.0},
 }
+_PLANNER: dict[str, Changes] = {
+    "ci": {
+        "latest": 2,
+        "tasks": {"levels": 2},
+        "planner": {"channels": 4, "width": 16, "depth": 1},
+        "lessons": {"demonstrations": 8, "episodes": 8, "corrections": 1},
+        "imitation": {"cloning_steps": 50, "dagger_steps": 20, "batch_size": 32},
+    },
+    "quick": {"latest": 3},
+    "full": {
+        "latest": 6,
+        "lessons": {"demonstrations": 6000, "episodes": 3000},
+        "imitation": {"cloning_steps": 8000, "dagger_steps": 3000},
+    },
+    "published": {
+        "latest": 30,
+        "goal": 601,
+        "tasks": {"levels": 25},
+        "planner": {"view": "glyphs", "channels": 32, "width": 256, "depth": 4, "seq_len": 64},
+        "sampler": {"diffusion_steps_eval": 10, "replan_every": 16},
+        "lessons": {"demonstrations": 5000, "episodes": 30, "corrections": 0, "diffusion_steps_collect": 5},
+        "imitation": {
+            "cloning_steps": 60_000,
+            "cloning_rate": 0.0003,
+            "dagger_steps": 100,
+            "dagger_rate": 0.00003,
+            "buffer": 10_000,
+            "batch_size": 2048,
+            "ema": 0.999,
+        },
+    },
+}
 
 
 def merged(first: Changes, second: Changes) -> Changes:
@@ -80,12 +112,13 @@ def merged(first: Changes, second: Changes) -> Changes:
 
 
 def sized_settings(size: str, game: str = LOVECA, method: str | None = None, **changes: Any) -> Settings:
-    """With no `method`, Gym gets MuZero and the others AlphaZero."""
-    if size not in SIZES:
-        raise InputError(f"unknown size {size!r}; choose from {', '.join(SIZES)}")
+    """With no `method`, Gym gets MuZero, MiniHack the planner, and the others AlphaZero."""
     game = check_game_name(game)
-    method = method or ("mu" if is_gym(game) else "alpha")
+    sizes = _PLANNER if game == MINIHACK else SIZES
+    if size not in sizes:
+        raise InputError(f"unknown size {size!r}; choose from {', '.join(sizes)}")
+    method = method or ("remdm" if game == MINIHACK else "mu" if is_gym(game) else "alpha")
     quick = _QUICK.get("gym" if is_gym(game) else game if game == LOVECA else method, {"latest": 1})
-    layers = quick, SIZES[size], _FULL_LOVECA if (size, game) == ("full", LOVECA) else {}, changes
+    layers = quick, sizes[size], _FULL_LOVECA if (size, game) == ("full", LOVECA) else {}, changes
     document: Changes = reduce(merged, layers, {"game": game, "method": method})
     return parse_settings(document | {"generations": generation_table(document["latest"])}, None)

@@ -102,7 +102,9 @@ def test_a_run_that_fills_its_disk_says_so_and_gives_the_same_bytes(undisturbed,
         with ballast.open("ab") as file:
             while process.poll() is None:
                 with suppress(OSError):
-                    os.posix_fallocate(file.fileno(), ballast.stat().st_size, shutil.disk_usage(small_disk).free)
+                    os.posix_fallocate(
+                        file.fileno(), ballast.stat().st_size, shutil.disk_usage(small_disk).free
+                    )
                 time.sleep(0.005)
 
     for stage in size(["selfplay@1"], STAGES):

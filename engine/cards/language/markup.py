@@ -50,6 +50,15 @@ def normalise(text: str) -> str:
     return "".join(text.split())
 
 
+def pieces(text: str) -> list[dict[str, str]]:
+    """Split a printed text for display. An icon has its name as `icon`, and the database's caption as `text`."""
+    parts = re.split(r"\{\{(\w+)\.png\|([^{}]*)\}\}", text.strip().strip('"'))
+    shown = [{"text": parts[0]}]
+    for icon, caption, words in zip(parts[1::3], parts[2::3], parts[3::3], strict=True):
+        shown += [{"text": caption, "icon": _ICONS.get(icon, icon)}, {"text": words}]
+    return [piece for piece in shown if piece["text"]]
+
+
 def has_ability(text: str) -> bool:
     """Test whether a text is more than a reminder."""
     try:

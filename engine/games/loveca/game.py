@@ -26,13 +26,14 @@ class Loveca(Game):
     view = views.VIEW
     hides_cards = True
 
-    def __init__(self, pool: CardPool, decks: Sequence[Deck]) -> None:
+    def __init__(self, pool: CardPool, decks: Sequence[Deck], as_listed: bool = False) -> None:
+        """A shuffle starts from the cards in the order of their numbers or, `as_listed`, in that of the deck."""
         if not 1 <= len(decks) <= MAX_DECKS:
             raise InputError(f"a game needs 1 to {MAX_DECKS} decks, not {len(decks)}")
         for deck in decks:
             if problems := pool.problems(deck):
                 raise InputError(f"the deck {deck.name} cannot be played: " + "; ".join(problems))
-        self._seat(pool, decks)
+        self._seat(pool, decks, as_listed)
 
     @classmethod
     def unchecked(cls, pool: CardPool, lists: Sequence[Sequence[str]]) -> "Loveca":
@@ -41,14 +42,15 @@ class Loveca(Game):
         game._seat(pool, [Deck("scene", Counter(numbers), ENERGY_CARDS) for numbers in lists])
         return game
 
-    def _seat(self, pool: CardPool, decks: Sequence[Deck]) -> None:
+    def _seat(self, pool: CardPool, decks: Sequence[Deck], as_listed: bool = False) -> None:
         self.pool, self.decks, self.setups = pool, tuple(decks), len(decks) ** 2
         self.usual_setup = min(1, self.setups - 1)
         self.rules = np.zeros(1, POOL)
         for table in ("cards", "abilities", "code"):
             self.rules[table][0, : len(getattr(pool, table))] = getattr(pool, table)
         for row, deck in zip(self.rules["decks"][0], decks, strict=False):
-            row[:] = sorted(pool.rows[number] for number in Counter(deck.cards).elements())
+            rows = [pool.rows[number] for number in Counter(deck.cards).elements()]
+            row[:] = rows if as_listed else sorted(rows)
         self.rules["deck_count"] = len(decks)
 
     def setup(self, first: int, second: int) -> int:
@@ -77,10 +79,15 @@ class Loveca(Game):
 def load_game(cards: Sequence[Path | str] = (), decks: Sequence[Path | str] = ()) -> Loveca:
     """Load card lists, and deck files or folders of them. Either defaults to the demo's."""
     pool = load_cards(*cards)
+    return Loveca(pool, playable_decks(pool, decks or [DEMO_DECKS]))
+
+
+def playable_decks(pool: CardPool, paths: Sequence[Path | str]) -> list[Deck]:
+    """Read deck files, or folders of them, and refuse a deck that is illegal or has an unsupported card."""
     loaded = []
-    for path in map(Path, decks or [DEMO_DECKS]):
+    for path in map(Path, paths):
         for deck in read_decks(path, pool.catalog) if path.is_dir() else [read_deck(path, pool.catalog)]:
             if problems := pool.problems(deck):
                 raise InputError(f"{path}: the deck {deck.name} cannot be played: " + "; ".join(problems))
             loaded.append(deck)
-    return Loveca(pool, loaded)
+    return loaded

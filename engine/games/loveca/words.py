@@ -101,9 +101,13 @@ def read_stats(states: Array, pools: Array, owner: int, slot: int, stats: Array)
 
 
 def current_stats(rules: np.ndarray, s: np.void, owner: int, slot: int) -> list[int]:
+    return stats_in(np.array([s]), rules, owner, slot)
+
+
+def stats_in(states: np.ndarray, rules: np.ndarray, owner: int, slot: int) -> list[int]:
     """Return a card's numbers under all effects, indexed by `Stat`."""
     stats = np.zeros(max(Stat) + 1, np.int64)
-    read_stats(np.array([s]), rules, owner, int(slot), stats)
+    read_stats(states, rules, owner, int(slot), stats)
     return stats.tolist()
 
 

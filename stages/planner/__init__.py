@@ -1,0 +1,1 @@
+"""The stages that the diffusion planner does in its own way."""
