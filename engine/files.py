@@ -35,8 +35,10 @@ def check_writable(paths: Sequence[Path], inputs: Sequence[Path] = ()) -> None:
     taken = {path.resolve() for path in inputs}
     for path in paths:
         folder = next(each for each in path.absolute().parents if each.exists())
-        if path.resolve() in taken or (path.exists() and path.resolve().parent in taken):
-            raise InputError(f"{path}: is in use for something else; name another file")
+        if path.resolve() in taken or path.resolve().parent in taken:
+            raise InputError(
+                f"{path}: is another file of this command, or lies among its decks; name another"
+            )
         if path.is_dir() or not (folder.is_dir() and os.access(folder, os.W_OK)):
             raise InputError(
                 f"{path}: cannot be written: it is a folder, or {folder} is none that you may write in"

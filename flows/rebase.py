@@ -79,6 +79,12 @@ def check_can_carry_on(settings: Settings, history: list[Report], reasons: list[
             "`start` has changed; change it back, or train from it with `penlight run --retrain`"
         )
     before = history[-1]["origin"]["settings"]
+    learnt = {
+        task for each in history for task in each["origin"]["settings"].get("tasks", {}).get("training", ())
+    }
+    for task in settings.tasks.unseen:
+        if {task, f"MiniHack-{task}-v0"} & learnt:
+            raise InputError(f"tasks.unseen: {task} has been trained on; take it out, or add --retrain")
     now = settings.model_dump(mode="json")
     for name in ("game", "method", "history", "planner"):
         if name in before and _plain(old := before[name]) != _plain(new := now[name]):

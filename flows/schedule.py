@@ -19,6 +19,8 @@ from penlight.flows.server import prefect_server, stop_if_unused, wait_until_rea
 from penlight.flows.stage import check_server
 from penlight.stages import settings as sections
 from penlight.stages.layout import Layout
+from penlight.stages.params import read_settings
+from penlight.stages.planner.settings import Collecting, Imitation, Sampling
 from penlight.stages.publish import generation_row
 
 _WORKSPACE = "PENLIGHT_WORKSPACE"
@@ -34,6 +36,7 @@ def _form(section: Any) -> Any:
 
 
 SelfPlayForm, TrainForm, ArenaForm = map(_form, (sections.SelfPlay, sections.Train, sections.Arena))
+LessonsForm, ImitationForm, SamplerForm = map(_form, (Collecting, Imitation, Sampling))
 
 
 @flow(name="add-generations", flow_run_name="add-{generations}-generations")
@@ -51,10 +54,24 @@ def add_generations(
         train: Likewise.
         arena: Likewise.
     """
+    _add(generations, selfplay=selfplay, train=train, arena=arena)
+
+
+@flow(name="add-planner-generations", flow_run_name="add-{generations}-generations")
+def add_planner_generations(
+    generations: Annotated[int, Field(ge=1)] = 1,
+    lessons: LessonsForm = LessonsForm(),  # type: ignore[valid-type]  # noqa: B008
+    imitation: ImitationForm = ImitationForm(),  # type: ignore[valid-type]  # noqa: B008
+    sampler: SamplerForm = SamplerForm(),  # type: ignore[valid-type]  # noqa: B008
+) -> None:
+    """Add rounds of DAgger. An empty field keeps its value in params.yaml, and a filled one is saved there."""
+    _add(generations, lessons=lessons, imitation=imitation, sampler=sampler)
+
+
+def _add(generations: int, **forms: Any) -> None:
     from prefect import get_client, runtime
 
     layout = Layout(Path(os.environ[_WORKSPACE]))
-    forms: dict[str, Any] = {"selfplay": selfplay, "train": train, "arena": arena}
     changes = {name: form.model_dump(mode="json", exclude_none=True) for name, form in forms.items()}
     with watched(layout) as process:
         with get_client(sync_client=True) as client:
@@ -84,7 +101,8 @@ def serve_schedule(layout: Layout, cron: str | None) -> None:
             check_server()
             report_crashes(layout, url)
             os.environ[_WORKSPACE] = str(layout.root)
-            deployment: Any = add_generations.to_deployment(
+            served = add_planner_generations if read_settings(layout.params).is_planner else add_generations
+            deployment: Any = served.to_deployment(
                 layout.root.name.translate(str.maketrans("/%&><", "-----")),
                 schedules=schedules,
                 concurrency_limit=1,

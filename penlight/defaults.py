@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from penlight.engine import nets
+from penlight.engine.cards.decks import deck_files
 from penlight.engine.cards.fetch import fetched_cards_path
 from penlight.engine.cards.pool import CardPool
 from penlight.engine.cards.sources import DEMO_CARDS, DEMO_DECKS, load_cards
@@ -51,9 +52,7 @@ def default_cards() -> Sequence[Path]:
 
 def pool_for(cards: Sequence[Path] | None, files: Sequence[Path]) -> CardPool:
     """Load the cards for a player's deck lists, position or record. Those of the demo need no --cards."""
-    first = next(
-        (file for path in files for file in (sorted(path.glob("*.*")) if path.is_dir() else [path])), None
-    )
+    first = next((file for path in files for file in (deck_files(path) if path.is_dir() else [path])), None)
     if not cards and first and _DEMO_PREFIX in read_text(first, MIB).upper():
         return load_cards(DEMO_CARDS)
     if (

@@ -79,6 +79,10 @@ def _first_weights(settings: Settings, game: Any, start: Start | None) -> tuple[
     card = given.network.card = replace(given.network.card, discount=settings.discount)
     if card.method != settings.method:
         raise InputError(f"{start.folder}: holds a model of the method {card.method}, not {settings.method}")
+    if settings.is_planner and card != fresh.network.card:
+        raise InputError(
+            f"{start.folder}: holds a planner of another shape; change `planner` back, or make a new workspace"
+        )
     return given if card == fresh.network.card else fresh, given.network
 
 

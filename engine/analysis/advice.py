@@ -76,7 +76,8 @@ def best_moves(agent: Agent, worlds: Sequence[Position], most: int, seed: int = 
 
 
 def _line(agent: Agent, position: Position, code: int, seed: int) -> list[str]:
-    world, line = position.resample(position.to_act, seed), []  # So that no true hidden card can show in it.
+    line: list[str] = []
+    world = position.resample(position.to_act, seed)  # So that no true hidden card can show in it.
 
     known = _horizon(world)
     world.step(code)
@@ -119,6 +120,8 @@ def _check(position: Described) -> None:
         for name, half in (("me", position.me), ("them", position.them)):
             if not sum(half.seen.numbers.values()):
                 raise InputError(f"{name}: energy: is missing")
+            if not ("hand" in half.seen.cards or "hand" in half.unseen):
+                raise InputError(f"{name}: hand: is missing")
             if not half.deck_size:
                 raise InputError(f"{name}: has no card left in the deck, which would have been refreshed")
     if position.them.unseen.get("lives") and (position.phase != "set_lives" or position.leader == ME):

@@ -1,6 +1,7 @@
 """Exact odds: of clearing Lives, by the engine's own code, and of opening hands."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -10,7 +11,7 @@ import numpy as np
 
 from penlight.engine.analysis.described import ME, Described, Half
 from penlight.engine.bits import members
-from penlight.engine.cards.bytecode import COLOURS, DECK_SIZE, Event, Zone
+from penlight.engine.cards.bytecode import COLOURS, DECK_SIZE, Event, Stat, Zone
 from penlight.engine.cards.card_lists import read_cards
 from penlight.engine.cards.decks import Deck
 from penlight.engine.cards.english import colour_name
@@ -20,9 +21,10 @@ from penlight.engine.errors import InputError
 from penlight.engine.games.loveca import Loveca
 from penlight.engine.games.loveca.continuous import update_constants
 from penlight.engine.games.loveca.live_phase import HAVE, NEED
+from penlight.engine.games.loveca.modifiers import stat_of
 from penlight.engine.games.loveca.opening import OPENING_HAND
 from penlight.engine.games.loveca.outlook import clear_chance, survey
-from penlight.engine.games.loveca.state import SET_LIMIT, Step
+from penlight.engine.games.loveca.state import PLAYER_SLOT, SET_LIMIT, Step
 from penlight.engine.games.position import Position
 from penlight.engine.jit import Array, entry
 from penlight.engine.scenes.staging import AREA_WORDS, Side
@@ -46,31 +48,49 @@ class LiveOdds:
 
 
 @entry
-def _chance(
-    states: Array, pools: Array, owner: int, more_blades: int, more_hearts: Array
-) -> tuple[float, int]:
+def _survey(states: Array, pools: Array, owner: int) -> tuple[int, bool]:
     s, pool, player = states[0], pools[0], states[0].players[owner]
     update_constants(s, pool)
-    draws = max(0, survey(s, pool, player) + more_blades)
-    for colour in range(COLOURS):
-        s.scratch[HAVE, colour] += more_hearts[colour]
-    return clear_chance(s, pool, player, player.zones[Zone.LIVE], draws, player.zones[Zone.DECK]), draws
+    return survey(s, pool, player), stat_of(pool, player, PLAYER_SLOT, Stat.CANNOT_LIVE) == 0
+
+
+@entry
+def _chance(states: Array, pools: Array, owner: int, draws: int, source: int) -> float:
+    player = states[0].players[owner]
+    return clear_chance(states[0], pools[0], player, player.zones[Zone.LIVE], draws, source)
 
 
 def odds_in(
-    position: Position, owner: int, lives: int, blades: int = 0, hearts: Any = (0,) * COLOURS
+    position: Position,
+    owner: int,
+    lives: int,
+    blades: int = 0,
+    hearts: Any = (0,) * COLOURS,
+    drawn_first: int = 0,
 ) -> LiveOdds:
-    """Return the odds if the set of slots `lives` were turned up now. Only what `owner` knows is used."""
+    """Return the odds for the set of slots `lives`, from what `owner` knows. `drawn_first` cards precede the yell."""
     game, states = position.game, position.copy().states
     assert isinstance(game, Loveca)
-    player = states[0]["players"][owner]
+    player, scratch = states[0]["players"][owner], states[0]["scratch"]
     player["zones"][[Zone.HAND, Zone.FACE_DOWN]] &= ~lives
     player["zones"][Zone.LIVE] = lives
     states["step"], states["current"], states["stale"] = Step.LIVE_START, owner, True
-    chance, draws = _chance(states, game.rules, owner, blades, np.array(hearts, np.int64))
+    draws, can_live = _survey(states, game.rules, owner)
+    scratch[HAVE, :COLOURS] += np.array(hearts, scratch.dtype)
+    draws, on_stage = max(0, draws + blades), scratch[HAVE].copy()
+    top, source, unknown = int(player["deck_count"]) - drawn_first, int(player["zones"][Zone.DECK]), draws
+    for place in members(player["known_to"][owner]["pinned"]) if draws <= top else ():
+        slot = int(
+            player["deck"][place]
+        )  # A card whose place is known is either yelled for sure, or not at all.
+        source &= ~(1 << slot)
+        if top - draws <= place < top:
+            colour, unknown = game.pool.printed(player["cards"][slot]).blade_heart, unknown - 1
+            scratch[HAVE, colour] += bool(colour)
+    chance, scratch[HAVE] = _chance(states, game.rules, owner, unknown, source) * can_live, on_stage
     have, need = (
         {colour_name(colour): count for colour, count in enumerate(row[:COLOURS].tolist()) if count}
-        for row in states[0]["scratch"][[HAVE, NEED]]
+        for row in scratch[[HAVE, NEED]]
     )
     rows = player["cards"][members(lives | player["zones"][Zone.STAGE])]
     left_out = [
@@ -79,7 +99,7 @@ def odds_in(
         if game.pool.cards["events"][row] & _BEFORE_THE_CHECK
     ]
     numbers = [game.pool.numbers[row] for row in player["cards"][members(lives)]]
-    return LiveOdds(numbers, chance, have, need, draws, int(player["deck_count"]), left_out)
+    return LiveOdds(numbers, chance, have, need, draws, top, left_out)
 
 
 def abilities_left_out(pool: CardPool, number: str) -> list[str]:
@@ -92,22 +112,31 @@ def abilities_left_out(pool: CardPool, number: str) -> list[str]:
     return [text for text, when in zip(compiled, events, strict=False) if when & _BEFORE_THE_CHECK]
 
 
-def own_half(pool: CardPool, stage: Any = (), waited: Sequence[str] = (), **zones: Any) -> Half:
-    """`stage` is from left to right, and `zones` are `hand`, `waiting_room` and `success`."""
+def own_half(
+    pool: CardPool, stage: Any = (), waited: Sequence[str] = (), energy: int = 0, **zones: Any
+) -> Half:
+    """`stage` is from left to right, with `-` for a gap. `zones` are `hand`, `waiting_room` and `success`."""
     cards = {zone: read_cards(value, pool.catalog, zone.replace("_", " ")) for zone, value in zones.items()}
-    staged, resting = (read_cards(value, pool.catalog, "stage") for value in (stage, waited))
-    if len(staged) > len(AREA_WORDS) or any(pool.catalog.find(card).kind != Kind.MEMBER for card in staged):
+    places = re.split(
+        r"(?<![^\s,;、])-(?![^\s,;、])", stage if isinstance(stage, str) else ",".join(stage or ())
+    )
+    staged = [card for part in places for card in ["", *read_cards(part, pool.catalog, "stage")]][1:]
+    resting = read_cards(waited, pool.catalog, "waited")
+    if len(staged) > len(AREA_WORDS) or any(
+        pool.catalog.find(card).kind != Kind.MEMBER for card in staged if card
+    ):
         raise InputError(f"a stage holds at most {len(AREA_WORDS)} members, and no other cards")
     if strays := Counter(resting) - Counter(staged):
         raise InputError(f"{next(iter(strays))} is waited, but is not on the stage")
-    areas = dict(zip(["centre"] if len(staged) == 1 else AREA_WORDS, staged, strict=False))
+    names = ["centre"] if len(staged) == 1 else AREA_WORDS
+    areas = {area: card for area, card in zip(names, staged, strict=False) if card}
     marks = [
         area
         for card, count in Counter(resting).items()
         for area in [a for a in areas if areas[a] == card][:count]
     ]
     return Half(
-        Side(cards | {area: [card] for area, card in areas.items()}, {"waited": marks}, {"energy": 0})
+        Side(cards | {area: [card] for area, card in areas.items()}, {"waited": marks}, {"energy": energy})
     )
 
 
@@ -128,7 +157,11 @@ def live_odds(
     hand = list((Counter(me.seen.cards.get("hand", [])) - Counter(numbers)).elements())
     me = replace(me, seen=replace(me.seen, cards=me.seen.cards | {"hand": hand, "lives": numbers}))
     fitting = [deck for deck in position.opponents if not position.them.misfit(deck)]
-    position = replace(position, me=me, them=position.them if fitting else Half())
+    if position.them.cards and not fitting:
+        raise InputError(
+            "opponent: is missing; their cards need their list, since abilities may look at them"
+        )
+    position = replace(position, me=me)
     game = Loveca(pool, [position.deck, *fitting[:1]])
     world = position.world(game, len(game.decks) - 1, np.random.default_rng(0))
     return odds_in(world, ME, int(world.states[0]["players"][ME]["zones"][Zone.FACE_DOWN]), blades, hearts)

@@ -27,7 +27,9 @@ class Estimate:
 
     @classmethod
     def of_games(cls, scores: np.ndarray) -> "Estimate | None":
-        return cls(mean := float(scores.mean()), *wilson(mean, len(scores))) if len(scores) else None
+        if not len(scores):
+            return None
+        return cls(float(scores.mean()), *wilson(float(scores.mean()), len(scores)))
 
     @classmethod
     def of_changes(cls, changes: np.ndarray) -> "Estimate":

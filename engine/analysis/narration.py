@@ -30,7 +30,7 @@ _ARRIVALS = {
     Zone.STAGE: "debuted {}",
     Zone.FACE_DOWN: "set {} face down",
     Zone.LIVE: "turned up {}",
-    Zone.SUCCESS: "won the Live with {}",
+    Zone.SUCCESS: "put {} into the success zone",
     Zone.WAITING_ROOM: "put {} into the waiting room",
     Zone.YELL: "yelled {}",
     Zone.RESOLUTION: "revealed {}",
@@ -119,30 +119,30 @@ def _performance(before: Position, after: Position, owner: int) -> Line:
 def _moves(before: Position, after: Position, owner: int, viewer: int, is_tidying: bool) -> Iterator[Line]:
     old, new = (position.states[0]["players"][owner] for position in (before, after))
     was, now = old["zones"][:ZONES].tolist(), new["zones"][:ZONES].tolist()
-    if (
-        new["refreshed"]
-        and was[Zone.WAITING_ROOM] & now[Zone.DECK]
-        and not was[Zone.WAITING_ROOM] & now[Zone.WAITING_ROOM]
-    ):
-        was[Zone.DECK], was[Zone.WAITING_ROOM] = was[Zone.DECK] | was[Zone.WAITING_ROOM], 0
+    if _has_refreshed(old, new):
+        gone = was[Zone.WAITING_ROOM] & ~now[Zone.WAITING_ROOM]
+        was[Zone.DECK], was[Zone.WAITING_ROOM] = was[Zone.DECK] | gone, was[Zone.WAITING_ROOM] & ~gone
         yield _line(owner, "refreshed the deck")
-    if (
-        revealed := new["shown"]
-        & ~old["shown"]
-        & (was[Zone.HAND] & now[Zone.HAND] | was[Zone.DECK] & now[Zone.DECK])
-    ):
+    still_hidden = (was[Zone.HAND] | was[Zone.DECK]) & (now[Zone.HAND] | now[Zone.DECK])
+    if revealed := new["shown"] & ~old["shown"] & still_hidden:
         yield _line(owner, "revealed {}", cards_in(after, owner, revealed))
-    known = Counter(cards_in(after, owner, new["known_to"][viewer]["in_hand"]))
+    known, knew = (
+        Counter(cards_in(after, owner, each["known_to"][viewer]["in_hand"])) for each in (new, old)
+    )
     named: dict[str, list[str]] = defaultdict(list)
     counted: Counter[str] = Counter()
     for target in map(Zone, range(ZONES)):
         for slot in members(now[target] & ~was[target]) if target == Zone.SUCCESS or not is_tidying else ():
             source = next(zone for zone in range(ZONES) if was[zone] >> slot & 1)
             (card,), text = cards_in(after, owner, 1 << slot), _ARRIVALS[target]
-            if target == Zone.HAND and (source == Zone.DECK or (owner != viewer and not known[card])):
+            if target == Zone.HAND and (
+                source == Zone.DECK or (owner != viewer and known[card] <= knew[card])
+            ):
                 source, text = Zone.DECK, "drew {}"  # Perhaps by way of a refresh.
             elif (source, target) == (Zone.FACE_DOWN, Zone.WAITING_ROOM):
                 text = "turned up {} for the waiting room"
+            elif (source, target) == (Zone.LIVE, Zone.SUCCESS):
+                text = "won the Live with {}"
             elif target == Zone.STAGE:
                 text += f" in the {words(Area(new['last_area'][slot]))}"
             if owner == viewer or source not in _HIDDEN or target not in _HIDDEN:
@@ -153,6 +153,13 @@ def _moves(before: Position, after: Position, owner: int, viewer: int, is_tidyin
     yield from (
         _line(owner, text.format(f"{count} card{'s' * (count > 1)}")) for text, count in counted.items()
     )
+
+
+def _has_refreshed(old: np.void, new: np.void) -> bool:
+    """A second refresh in one turn leaves no mark but the cards that it has moved."""
+    was, now = (player["zones"][Zone.WAITING_ROOM] for player in (old, new))
+    is_emptied = len(members(was & new["zones"][Zone.DECK])) > len(members(was & now))
+    return bool(new["refreshed"] and (not old["refreshed"] or is_emptied))
 
 
 def _effects(before: Position, after: Position, owner: int) -> Iterator[Line]:

@@ -100,9 +100,10 @@ def read_position(path: Path | str, pool: CardPool) -> Described:
         THEM if read("first", "me", _choice, ("me", "them", "opponent")) != "me" else ME,
         read("phase", "main", _choice, PHASES),
     )
-    if position.phase == "mulligan" and "them" not in given:
-        position.them.unseen["hand"] = OPENING_HAND
-    _check_decks(position, given["me"][1], given.get("them", ("", path))[1])
+    mine, theirs = given["me"][1], given.get("them", ("", f"{path}: them"))[1]
+    if position.phase == "mulligan":
+        _check_mulligan(position, mine, theirs)
+    _check_decks(position, mine, theirs)
     return position
 
 
@@ -138,7 +139,9 @@ def _half(mapping: Any, place: str, path: Path, pool: CardPool, is_theirs: bool)
         else:
             seen.cards[name.removeprefix("known_in_")] = _zone(name, value, where, pool)
     if is_theirs:
-        half.unseen["hand"] = half.unseen.get("hand", 0) - len(seen.cards.get("hand", []))
+        if "hand" not in half.unseen:
+            raise InputError(f"{place}: hand: is missing; give the number of cards in it")
+        half.unseen["hand"] -= len(seen.cards.get("hand", []))
     if deck_size is not None:
         half.unseen["waiting_room"] = half.deck_size - deck_size
     _check_half(half, place)
@@ -174,6 +177,20 @@ def _check_half(half: Half, place: str) -> None:
         raise InputError(f"{place}: `hand` is the size of the whole hand, known cards included")
     if half.deck_size < 0 or half.unseen.get("waiting_room", 0) < 0:
         raise InputError(f"{place}: has more than {DECK_SIZE} cards in all")
+
+
+def _check_mulligan(position: Described, mine: str, theirs: str) -> None:
+    position.them.unseen.setdefault("hand", OPENING_HAND)
+    for half, place in ((position.me, mine), (position.them, theirs)):
+        held = len(half.seen.cards.get("hand", [])) + half.unseen.get("hand", 0)
+        if (held, half.deck_size, sum(half.seen.numbers.values())) != (
+            OPENING_HAND,
+            DECK_SIZE - OPENING_HAND,
+            0,
+        ):
+            raise InputError(
+                f"{place}: at the mulligan there is a hand of {OPENING_HAND} cards, and nothing else"
+            )
 
 
 def _check_decks(position: Described, mine: str, theirs: str) -> None:

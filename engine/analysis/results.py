@@ -141,7 +141,7 @@ def _mean(estimates: Sequence[Estimate]) -> Estimate:
 
 
 def _columns(row: Any) -> dict[str, Any]:
-    columns = {}
+    columns: dict[str, Any] = {}
     for name in (field.name for field in fields(row)):
         if isinstance(value := getattr(row, name), Estimate | None):
             parts = asdict(value).values() if value else [math.nan] * 3

@@ -86,8 +86,14 @@ class Sitting:
         picked = int(state["picked"][PERSON] & zones[Zone.LIVES]) * (state["prompt"] == Prompt.SET_LIVE)
         wanted = Counter(cards_in(self.position, PERSON, picked))
         distinct = {tuple(cards_in(self.position, PERSON, lives)): lives for lives in choices}
-        odds = [
-            odds_in(self.position, PERSON, lives)
+        picks = len(members(state["picked"][PERSON])) * (state["prompt"] == Prompt.SET_LIVE)
+        odds = [  # Each card that is set is replaced from the deck before the yell.
+            odds_in(
+                self.position,
+                PERSON,
+                lives,
+                drawn_first=0 if set_already else picks + len(names) - wanted.total(),
+            )
             for names, lives in distinct.items()
             if wanted <= Counter(names)
         ]

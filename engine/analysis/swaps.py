@@ -15,7 +15,7 @@ def swapped(pool: CardPool, deck: Deck, swaps: Sequence[tuple[str, str]]) -> tup
 
     All copies of an old card leave, unless either card has a count, as in `ID x2`.
     """
-    counts, order = Counter(deck.cards), list(deck.cards)
+    counts, runs = Counter(deck.cards), [[number] for number in deck.cards]
     for texts in swaps:
         place = f"the swap of {texts[0]} for {texts[1]}"
         entries = [read_card_list(text, pool.catalog, place) for text in texts]
@@ -28,8 +28,8 @@ def swapped(pool: CardPool, deck: Deck, swaps: Sequence[tuple[str, str]]) -> tup
         if old == new or (coming or copies) != copies:
             raise InputError(f"{place}: {'they are the same card' if old == new else 'the counts differ'}")
         counts.update({old: -copies, new: copies})
-        order = [number for number in order if number != new]
-        order.insert(order.index(old) + 1, new)
+        _join(runs, old, new, place)
+    order = [number for run in runs for number in run]
     before = replace(deck, cards={number: deck.cards[number] for number in order if number in deck.cards})
     after = Deck(
         f"{deck.name}, swapped", {number: counts[number] for number in order if counts[number]}, deck.energy
@@ -39,3 +39,14 @@ def swapped(pool: CardPool, deck: Deck, swaps: Sequence[tuple[str, str]]) -> tup
             f"after the swap, {deck.name} has {'; '.join(problems)}. To swap fewer, write 'ID x2'"
         )
     return before, after
+
+
+def _join(runs: list[list[str]], old: str, new: str, place: str) -> None:
+    """Make the two cards neighbours, and keep those that earlier swaps have made so."""
+    first, second = (next((run for run in runs if card in run), [card]) for card in (old, new))
+    if first is second or old not in (first[0], first[-1]) or new not in (second[0], second[-1]):
+        raise InputError(
+            f"{place}: a card can be in two swaps at most, and swaps cannot go round in a circle"
+        )
+    runs[:] = [run for run in runs if run is not second]
+    first[:] = first[:: 1 if first[-1] == old else -1] + second[:: 1 if second[0] == new else -1]

@@ -48,19 +48,22 @@ def read_deck(path: Path, catalog: Catalog) -> Deck:
     return Deck(path.name.partition(".")[0], dict(sorted(cards.items())), energy or DECK_SIZES[Kind.ENERGY])
 
 
-def read_decks(folder: Path, catalog: Catalog) -> list[Deck]:
-    """Read every deck list in a folder, sorted by name."""
+def deck_files(folder: Path) -> list[Path]:
     try:
         files = sorted(path for path in folder.iterdir() if not path.is_dir())
     except OSError as error:
         raise InputError(f"{folder}: cannot be read as a folder: {error.strerror}") from error
+    return [path for path in files if not path.name.lower().startswith(_NOT_DECKS)]
+
+
+def read_decks(folder: Path, catalog: Catalog) -> list[Deck]:
+    """Read every deck list in a folder, sorted by name."""
     decks: dict[str, Deck] = {}
-    for path in files:
-        if not path.name.lower().startswith(_NOT_DECKS):
-            deck = read_deck(path, catalog)
-            if deck.name in decks:
-                raise InputError(f"{path}: a second deck named {deck.name!r}; rename one of the files")
-            decks[deck.name] = deck
+    for path in deck_files(folder):
+        deck = read_deck(path, catalog)
+        if deck.name in decks:
+            raise InputError(f"{path}: a second deck named {deck.name!r}; rename one of the files")
+        decks[deck.name] = deck
     if not decks:
         raise InputError(f"{folder}: holds no deck lists")
     return [decks[name] for name in sorted(decks)]

@@ -33,7 +33,11 @@ def discover(
     """
     defaults: dict[str, Any] = NAVIGATION if family.lower() == FAMILY.lower() else {}
     keywords = defaults.get("keywords", ()) if keywords is None else keywords
-    exclude = defaults.get("exclude", ()) if exclude is None else exclude
+    if exclude is None:  # What is asked for by name is not excluded.
+        exclude = [
+            word for word in defaults.get("exclude", ()) if not any(_holds(each, [word]) for each in keywords)
+        ]
+    exclude = [word for word in exclude if word]
     with redirect_stdout(sys.stderr), warnings.catch_warnings(action="ignore"):  # Environments chatter.
         for module in modules:
             _import(module)
@@ -43,7 +47,10 @@ def discover(
             if _holds(name, [family]) and _holds(name, keywords or [""]) and not _holds(name, exclude)
         ]
         if not names:
-            raise InputError(f"no registered id matches {family!r}; does it need --import MODULE?")
+            raise InputError(
+                f"no registered id holds {family!r} and passes the keywords {list(keywords)} and the exclusions "
+                f"{exclude}; does the family need --import MODULE?"
+            )
         found = {name: _try(name) for name in names}
         working = {name: actions for name, actions in found.items() if isinstance(actions, list)}
         reference = reference or defaults.get("reference") or next(iter(working), None)

@@ -149,9 +149,9 @@ def read_card(fields: dict[str, Any], path: Path, game: Any) -> AnyCard:
         raise InputError(
             f"{path}: has format version {fields['version']}; this release reads {FORMAT_VERSION}"
         )
-    if fields["method"] not in _CARDS:
-        raise InputError(f"{path}: has the unknown method {fields['method']!r}; is it from a newer release?")
-    card = _CARDS[fields["method"]](**fields)
+    if (method := fields.get("method", ModelCard.method)) not in _CARDS:
+        raise InputError(f"{path}: has the unknown method {method!r}; is it from a newer release?")
+    card = _CARDS[method](**fields)
     if card.game != game.name:
         raise InputError(f"{path}: a model for {card.game}, not for {game.name}")
     if not card.fits(game):

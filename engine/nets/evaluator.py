@@ -20,14 +20,12 @@ def load_model(path: Path, game: Any) -> Any:
     card = card_in(session.get_modelmeta().custom_metadata_map, path, game)
     if isinstance(card, PlannerCard):
         return PlannerEvaluator(read_model(path, game)[0], card)
-    if card != up_to_date(card, game):  # Only then is onnx worth its import.
-        model, card = read_model(path, game)
-        session = _session(model.SerializeToString())
-    return (
-        MuZeroEvaluator(session, card, game)
-        if isinstance(card, MuZeroCard)
-        else Evaluator(session, card, game)
-    )
+    if isinstance(card, MuZeroCard):
+        return MuZeroEvaluator(session, card, game)
+    newest: Any = up_to_date(card, game)
+    if card != newest:  # Only then is onnx worth its import.
+        session = _session(read_model(path, game)[0].SerializeToString())
+    return Evaluator(session, newest, game)
 
 
 def in_int8(evaluator: "Evaluator", path: Path, game: Game, views: np.ndarray) -> "Evaluator":

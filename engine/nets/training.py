@@ -89,7 +89,7 @@ def losses(network: Network, examples: Examples, targets: np.ndarray, game: Game
     put = partial(torch.as_tensor, device=logits.device)
     log_chances = log_policy(logits.float(), put(examples.action_owners), len(examples))
     policy_loss = -(put(examples.policy) * log_chances).sum() / max(
-        1, np.count_nonzero(examples.action_count)
+        1, int(np.count_nonzero(examples.action_count))
     )
     return torch.stack([policy_loss, network.value_head.loss(outputs, put(targets)).mean()])
 

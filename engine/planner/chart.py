@@ -59,7 +59,7 @@ def is_inside(row: int, column: int) -> bool:
 
 @inner
 def tile_at(chart: Record, row: int, column: int) -> int:
-    return chart.tiles[row, column] if is_inside(row, column) else np.int8(Tile.ROCK.value)
+    return chart.tiles[row, column] if is_inside(row, column) else Tile.ROCK.value
 
 
 @inner

@@ -31,7 +31,7 @@ def survival(schedule: str, time: Any) -> tuple[Any, Any]:
 
 @dataclass(frozen=True)
 class Sampler:
-    """The defaults are the published ones. docs/planner.md explains each."""
+    """The defaults are the published ones, but for `lock_prefix`. docs/planner.md explains each."""
 
     diffusion_steps_eval: int = 10
     temperature: float = 0.5

@@ -1,6 +1,7 @@
 """One MiniHack environment, and the episode that is being played in it."""
 
 from collections.abc import Iterable
+from contextlib import closing
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -41,9 +42,12 @@ class Dungeon:
             )
 
     def start(self, level: int) -> Episode:
-        self._env.unwrapped.seed(
-            core=level, disp=level, reseed=False
-        )  # `reset(seed=...)` does not fix the level.
+        from nle.env import NLE
+
+        # `reset(seed=...)` does not fix the level, and MultiRoom's own `seed` fails with today's minigrid.
+        NLE.seed(self._env.unwrapped, core=level, disp=level, reseed=False)
+        if maker := getattr(self._env.unwrapped, "minigrid_env", None):
+            maker.reset(seed=level)
         self.episode = Episode(self.task, level, np.zeros(1, CHART))
         self.episode.chart["has_tools"] = Move.KICK in self._moves and Move.SEARCH in self._moves
         self._see(self._env.reset()[0])
@@ -72,4 +76,5 @@ class Dungeon:
 
 def check_tasks(tasks: Iterable[str]) -> None:
     for task in tasks:
-        Dungeon(task).close()
+        with closing(Dungeon(task)) as dungeon:
+            dungeon.start(0)

@@ -21,11 +21,11 @@ from penlight.engine.planner.tasks import MASK, MiniHack
 _WARM_UP_PLANS, _ROUNDS = 3, 5
 
 
-def in_torch(network: Remdm, crops: np.ndarray, maps: np.ndarray, whole: bool) -> Denoise:
+def in_torch(network: Remdm, whole: bool, crops: np.ndarray, maps: np.ndarray) -> Denoise:
     """With `whole`, the views are encoded again at every step, as the published planner does."""
     put = partial(torch.as_tensor, device=network.gate.device)
     encode = partial(network.encode, put(crops).int(), put(maps).int())
-    context = None if whole else encode()[0]
+    context: Any = None if whole else encode()[0]
 
     def denoise(plans: np.ndarray, time: float, wanted: np.ndarray) -> np.ndarray:
         bins = put(time_bins(np.full(len(plans), time)))
@@ -46,8 +46,8 @@ def bench_planner(
         random.integers(card.vocabulary, size=(1, *shape)) for shape in ((card.crop,) * 2, card.map_shape)
     ]
     on_gpu = network.gate.is_cuda
-    ours = partial(in_torch, network, *views, False) if on_gpu else partial(planner.model.denoiser, *views)
-    ways: list[Callable[[], Denoise]] = [ours, partial(in_torch, network, *views, True)]
+    ours = partial(in_torch, network, False, *views) if on_gpu else partial(planner.model.denoiser, *views)
+    ways: list[Callable[[], Denoise]] = [ours, partial(in_torch, network, True, *views)]
     blank = np.full((1, card.seq_len), MASK)
 
     def seconds(way: Any, count: int) -> float:
@@ -65,8 +65,7 @@ def bench_planner(
         fast, eager = np.sum([[seconds(way, count) for way in ways] for count in counts][1:], 0).tolist()
     finally:
         torch.set_num_threads(threads)
-    probe = random.integers(MASK + 1, size=blank.shape), 0.5, random.random(blank.shape) < 0.5
-    probe[2][0, 0] = True
+    probe: Any = random.integers(MASK + 1, size=blank.shape), 0.5, np.arange(card.seq_len)[None] % 2 == 0
     return {
         "parameters": sum(weight.numel() for weight in network.parameters()),
         "plans_per_s": plans / fast,

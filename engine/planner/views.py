@@ -40,8 +40,8 @@ def stairs_symbol(card: PlannerCard) -> int:
 
 def views_of(charts: Sequence[np.ndarray], card: PlannerCard) -> tuple[np.ndarray, np.ndarray]:
     """Return crops [B, crop, crop] and maps [B, rows, columns]."""
-    crops = np.empty((len(charts), card.crop, card.crop), card.symbol_type)
-    maps = np.empty((len(charts), *card.map_shape), card.symbol_type)
+    crops: np.ndarray = np.empty((len(charts), card.crop, card.crop), card.symbol_type)
+    maps: np.ndarray = np.empty((len(charts), *card.map_shape), card.symbol_type)
     for chart, crop, whole in zip(charts, crops, maps, strict=True):
         _draw_around(chart, crop, card.is_centred)
         if card.is_centred:

@@ -1,5 +1,6 @@
 """The commands about environments that cannot be copied: finding them, and the diffusion planner."""
 
+import sys
 from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -87,9 +88,7 @@ def train(
     elif not ((own := workspace_settings(folder)) and own.is_planner):
         raise InputError(f"{folder.resolve()}: is no planner's workspace; name a new folder to make one")
     elif size:
-        raise InputError(
-            f"{folder.resolve()}: has its size already; edit its params.yaml, or name a new folder"
-        )
+        print(f"{folder} exists, so its params.yaml sets the size.", file=sys.stderr)
     with chdir(folder):
         pipeline.run(generations=generations, device=device, as_json=as_json)
 
@@ -176,7 +175,7 @@ def bench(
     size: Annotated[str, typer.Option(metavar="quick|published", help="Of the untrained one.")] = "published",
     plans: Annotated[int, typer.Option(min=1, max=1_000_000)] = 100,
     changes: Changes = None,
-    device: Annotated[str, typer.Option(metavar="cpu|cuda")] = "cpu",
+    device: Annotated[str, typer.Option(metavar="cpu|cuda", help="On a GPU, both ways are PyTorch.")] = "cpu",
     as_json: Json = False,
 ) -> None:
     """Time planning on one thread, beside the whole model in eager PyTorch at every step."""

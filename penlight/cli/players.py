@@ -30,11 +30,10 @@ def _cards(meaning: str) -> Any:
 def matchup(
     words: Annotated[
         list[str],
-        typer.Argument(metavar="DECK... [--swap OLD NEW]...", help="Deck lists, or folders of them."),
+        typer.Argument(
+            metavar="DECK... [--field DECK...] [--swap OLD NEW]...", help="Deck lists, or folders of them."
+        ),
     ],
-    field: Annotated[
-        list[Path] | None, typer.Option(metavar="DECK", help="Play only against these; a folder will do.")
-    ] = None,
     interval: Annotated[
         str, typer.Option(metavar="PERCENT", help="Half the width of each 95% interval.")
     ] = "2%",
@@ -48,7 +47,7 @@ def matchup(
     threads: Threads = 0,
     as_json: Json = False,
 ) -> None:
-    """Play decks against each other.
+    """Play decks against each other or, with --field, only against those that follow it.
 
     --swap OLD NEW measures a change of cards in the first deck, on the same deals. It replaces all copies, or as many
     as in 'OLD x2', and can be repeated.
@@ -59,10 +58,10 @@ def matchup(
     from penlight.engine.games.loveca.game import playable_decks
     from penlight.engine.progress import progress_bar
 
-    paths, swaps = _split_swaps(words)
-    check_writable([path for path in (html, csv, cards_csv) if path], [*paths, *(field or ())])
+    paths, field, swaps = _split(words)
+    check_writable([path for path in (html, csv, cards_csv) if path], [*paths, *field])
     pool = pool_for(cards, paths)
-    decks, others = playable_decks(pool, paths), playable_decks(pool, field or ())
+    decks, others = playable_decks(pool, paths), playable_decks(pool, field)
     others = [deck for deck in others if deck not in decks] or others
     with progress_bar("Pairings") as progress:
         result = penlight.matchup(
@@ -80,17 +79,22 @@ def matchup(
             result.save_csv(path, table)
 
 
-def _split_swaps(words: list[str]) -> tuple[list[Path], list[tuple[str, str]]]:
-    """Typer has no option that both repeats and takes two values."""
-    paths, swaps, rest = [], [], iter(words)
+def _split(words: list[str]) -> tuple[list[Path], list[Path], list[tuple[str, str]]]:
+    """Return the decks, the field and the swaps. Typer's options cannot take several values and repeat."""
+    lists: list[list[Path]] = [[]]
+    swaps, rest = [], iter(part for word in words for part in re.split("(?<=^--field)=", word))
     for word in rest:
         if word == "--swap":
             swaps.append((next(rest, ""), next(rest, "")))
+        elif word == "--field":
+            lists.append([])
         elif word.startswith("--"):
             raise InputError(f"no such option: {word}; see `penlight matchup --help`")
         else:
-            paths.append(Path(word))
-    return paths, swaps
+            lists[-1].append(Path(word))
+    if not all(lists):
+        raise InputError("name your decks first, and after --field those of the field")
+    return lists[0], [path for more in lists[1:] for path in more], swaps
 
 
 def _share(text: str) -> float:
@@ -147,7 +151,7 @@ def odds(
     lives: Annotated[
         list[str] | None, typer.Option("--live", metavar="ID", help="The Lives to clear together.")
     ] = None,
-    stage: Annotated[list[str] | None, _cards("The members, from left to right.")] = None,
+    stage: Annotated[list[str] | None, _cards("The members, from left to right; - is a gap.")] = None,
     waited: Annotated[list[str] | None, _cards("Those of them that are waited.")] = None,
     hand: Annotated[
         list[str] | None, _cards("Cards that are not in the deck. The Lives come from here, if listed.")
@@ -157,6 +161,7 @@ def odds(
     position: Annotated[
         Path | None, _file("Instead of the deck and all those: a position, as for `advise`.")
     ] = None,
+    energy: Annotated[int, typer.Option(min=0, max=12, help="Some constant abilities ask.")] = 0,
     blades: Annotated[int, typer.Option(min=-60, max=60, help="Blades that abilities add.")] = 0,
     hearts: Annotated[str, typer.Option(metavar="'pink=1, all=2'", help="Hearts that abilities add.")] = "",
     want: Annotated[list[str] | None, _cards("For the opening hand: any of these.")] = None,
@@ -172,18 +177,23 @@ def odds(
     from penlight.engine.games.loveca.game import playable_decks
 
     zones = {"hand": hand, "waiting_room": waiting_room, "success": success}
-    is_described = stage or waited or any(zones.values())
+    is_described = stage or waited or energy or any(zones.values())
     if bool(deck) == bool(position) or (position and is_described) or (deck and deck.is_dir()):
         raise InputError("give one deck list with its cards, or only --position")
     if (want and lives) or (not lives and (is_described or blades or hearts)):
         raise InputError("--live goes with the stage and the other zones, and --want with the deck alone")
     pool = pool_for(cards, [deck or position or Path()])
     if deck:
-        described = Described(playable_decks(pool, [deck])[0], own_half(pool, stage, waited or (), **zones))
+        described = Described(
+            playable_decks(pool, [deck])[0], own_half(pool, stage, waited or (), energy, **zones)
+        )
     else:
-        described = penlight.read_position(position, pool)
+        described = penlight.read_position(position or Path(), pool)
     if lives:
-        _print_live_odds(pool, penlight.live_odds(pool, described, lives, blades, _hearts(hearts)), as_json)
+        setting = f"with {energy} energy and no opposing member" if deck else "in this position"
+        _print_live_odds(
+            pool, setting, penlight.live_odds(pool, described, lives, blades, _hearts(hearts)), as_json
+        )
         return
     rows = penlight.opening_odds(pool, described.deck, want, at_least)
     if not as_json:
@@ -215,7 +225,7 @@ def _hearts(text: str) -> list[int]:
     return counts
 
 
-def _print_live_odds(pool: Any, found: Any, as_json: bool) -> None:
+def _print_live_odds(pool: Any, setting: str, found: Any, as_json: bool) -> None:
     from penlight.engine.analysis.chances import abilities_left_out
 
     have, need = (
@@ -229,7 +239,7 @@ def _print_live_odds(pool: Any, found: Any, as_json: bool) -> None:
         f"{found.chance:.2%} to clear {lives}",
         f"Needs {need}. The stage has {have}.",
         f"The yell reveals {found.yell} cards from a deck of {found.deck}{refresh}.",
-        "Constant abilities are counted."
+        f"Constant abilities are counted, {setting}."
         + " These are left out; --blades and --hearts can stand for them:" * bool(left_out),
         *(f"  {card}: {text}" for card, texts in left_out.items() for text in texts),
     ]

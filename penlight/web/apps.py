@@ -97,6 +97,12 @@ class Room:
         if self._file:
             self.playing.record().save(self._file)
 
+    def finished(self) -> GameRecord:
+        """In mid-game, a review would show when the opponent had a choice."""
+        if not self.playing.position.is_over:
+            raise InputError("the game is not over")
+        return self.playing.record()
+
     @property
     def playing(self) -> Sitting:
         if not self.sitting:
@@ -152,7 +158,7 @@ def table_app(
 
     @app.get("/api/review")
     def own_review() -> JSONResponse:
-        return after(lambda: _review(game.pool, room.playing.record(), PERSON))
+        return after(lambda: _review(game.pool, room.finished(), PERSON))
 
     return with_page(app)
 

@@ -32,13 +32,15 @@ def run(settings: Settings, layout: Layout, generation: int) -> None:
     lessons = lessons if is_cloning else lessons[-wanted.buffer :]
     if len(set(lessons.levels.tolist())) < 2:
         raise InputError(f"{layout.params}: tasks: the oracle has won too few of their levels to learn from")
-    pace = (
+    steps, rate, final_share = (
         (wanted.cloning_steps, wanted.cloning_rate, 0.1)
         if is_cloning
         else (wanted.dagger_steps, wanted.dagger_rate, 1)
     )
     mixed = settings.device == CUDA or (wanted.mixed_precision and cpu_has_bfloat16())
-    course = Course(*pace, wanted.batch_size, wanted.ema, wanted.threads, settings.device, mixed)
+    course = Course(
+        steps, rate, final_share, wanted.batch_size, wanted.ema, wanted.threads, settings.device, mixed
+    )
     with progress_bar(f"Training {generation}") as progress:
         metrics = train(
             checkpoint, lessons, course, derive_seed(settings.seed, "train", generation), progress

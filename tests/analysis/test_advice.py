@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 
 import pytest
@@ -61,7 +62,8 @@ def test_lists_are_weighed_by_the_cards_shown(demo_game, read, tmp_path):
     ("phase", "verbs"), [("main", "play end"), ("set lives", "set"), ("mulligan", "mulligan keep")]
 )
 def test_each_phase_opens_from_either_seat(demo_game, read, phase, verbs, first):
-    position = read(EXAMPLE.replace("phase: main", f"phase: {phase}").replace("first: me", f"first: {first}"))
+    text = EXAMPLE if phase != "mulligan" else re.sub(r"(?m)^(them:|  (?!hand: DEMO).*)\n", "", EXAMPLE)
+    position = read(text.replace("phase: main", f"phase: {phase}").replace("first: me", f"first: {first}"))
     assert {move.text.split()[0] for move in advise(demo_game.pool, position).moves} <= set(verbs.split())
 
 
@@ -98,6 +100,8 @@ def test_a_position_as_people_type_it(read, typed):
         ("energy: 5", "energy: 50", "from 0 to 12"),
         ("energy: 5", "energy: 5\n  waited: right", "none there"),
         ("deck_size: 50", "deck_size: 59", "more than 60"),
+        ("  hand: 6\n", "", "them: hand: is missing"),
+        ("phase: main", "phase: mulligan", "nothing else"),
         ("turn: 2\n", "", "turn: is missing"),
         ("energy: 5", "energy: 0\n  waited_energy: 5\n  entered: left centre", "only pass"),
     ],

@@ -82,6 +82,8 @@ def test_a_matchup_agrees_with_its_saved_games(demo_game, tmp_path):
     ("swaps", "changed"),
     [
         ([("DEMO-01-002", "DEMO-03-005")], 4),
+        ([("DEMO-01-001 x2", "DEMO-03-005"), ("DEMO-01-014 x2", "DEMO-03-005")], 4),
+        ([("DEMO-01-001 x2", "DEMO-03-005"), ("DEMO-01-001 x1", "DEMO-01-016")], 3),
         ([("DEMO-01-001 x2", "DEMO-01-016"), ("demo-01-018-L", "DEMO-02-018")], 5),
     ],
 )

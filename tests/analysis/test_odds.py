@@ -3,8 +3,8 @@ from itertools import combinations, permutations
 import numpy as np
 import pytest
 
-from penlight import Batch, Described, InputError, Loveca, live_odds, opening_odds, own_half
-from penlight.engine.analysis.chances import opening_chances
+from penlight import Batch, Described, InputError, Loveca, Scene, live_odds, opening_odds, own_half
+from penlight.engine.analysis.chances import odds_in, opening_chances
 from penlight.engine.bits import members
 from penlight.engine.cards.bytecode import Prompt, Zone
 from penlight.engine.cards.printed import Colour, Kind
@@ -141,3 +141,21 @@ def test_it_says_what_it_leaves_out_and_refuses_what_cannot_be(demo_game):
     ):
         with pytest.raises(InputError, match=message):
             live_odds(pool, described, lives)
+
+
+def test_a_gap_on_the_stage_and_cards_whose_places_are_known(demo_game):
+    pool = demo_game.pool
+    assert own_half(pool, ["-, DEMO-01-001", "DEMO-01-002"]).seen.cards.keys() == {"centre", "right"}
+    scene = Scene("""
+        Star := member blades=1; Song := live pink=1; Cheer := member blade_heart=pink
+        centre: Star; hand: Song; deck: F Cheer; deck_size: 10
+    """)
+    player = scene.position.states[0]["players"][0]
+    song = int(player["zones"][Zone.HAND])
+    assert odds_in(scene.position, 0, song).chance == pytest.approx(1 / 10)
+    player["known_to"][0]["pinned"] = 1 << 9
+    assert [odds_in(scene.position, 0, song, drawn_first=n).chance for n in (0, 1)] == pytest.approx(
+        [0, 1 / 9]
+    )
+    player["known_to"][0]["pinned"] = 1 << 8
+    assert [odds_in(scene.position, 0, song, drawn_first=n).chance for n in (0, 1)] == [0, 1]

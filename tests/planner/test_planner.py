@@ -37,6 +37,7 @@ def test_the_oracle_wins_nearly_always():
 def test_a_level_and_its_moves_give_the_same_episode_in_any_dungeon():
     first, other, again = play_levels(random_moves, "Corridor-R2", [5, 6, 5])
     assert first.path == again.path == play_levels(random_moves, "Corridor-R2", [5])[0].path != other.path
+    assert len({tuple(each.path) for each in play_levels(oracle, "MultiRoom-N2", [5, 6, 5])}) == 2
     assert min(drawn_level(1, "lessons", number) for number in range(1000)) >= SET_ASIDE
 
 

@@ -19,6 +19,7 @@ from penlight import (
     Batch,
     Loveca,
     Position,
+    load_cards,
     load_game,
     match,
     matchup,
@@ -145,8 +146,19 @@ def ever_seen(position):
     )
 
 
-def test_whole_games_by_clicking_through_every_kind_of_choice(page, real_game):
-    game, prompts, guarded = Loveca(real_game.pool, random_decks(real_game.pool, 0, 200)), Counter(), 0
+@pytest.fixture
+def varied_game(loveca_data, tmp_path):
+    """No official card that PL!SP-bp2-006 can discard has two debut abilities to choose from, so one is invented."""
+    text = "{{toujyou.png|登場}}カードを1枚引く。\n{{toujyou.png|登場}}カードを2枚引く。"
+    twice = {"card_no": "TEST-01-001-N", "type": "メンバー", "name": "Twice", "series": "Liella!", "cost": 2}
+    (tmp_path / "more.json").write_text(json.dumps({twice["card_no"]: twice | {"ability": text}}))
+    pool = load_cards(loveca_data / "cards.json", loveca_data / "cards_later.json", tmp_path / "more.json")
+    rare = random_decks(pool, 0, 20, ["TEST-01-001", "PL!SP-bp2-006", "PL!SP-pb2-006", "PL!N-PR-026"])
+    return Loveca(pool, random_decks(pool, 0, 200) + rare)
+
+
+def test_whole_games_by_clicking_through_every_kind_of_choice(page, varied_game):
+    game, prompts, guarded = varied_game, Counter(), 0
     app = table_app(Loveca(game.pool, game.decks[:1]))
     with served(app) as address:
         for setup, deal, moves in games_with_every_prompt(game):

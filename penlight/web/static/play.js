@@ -74,6 +74,8 @@ function drawOdds(odds) {
   return [
     el("h3", {}, `The chance to clear, as things stand, with a yell of ${odds[0].yell}`),
     el("ul", {}, odds.map((each) => el("li", {}, el("b", {}, percent(each.chance, 1)), " ", each.lives.map(chip)))),
+    odds.some((each) => each.yell > each.deck) &&
+      el("p", { class: "faint" }, "The deck will run out. Cards that you have yet to set and draw would change these a little."),
     leftOut.length > 0 && el("p", { class: "faint" }, "Left out: the triggered abilities of ", leftOut.map(chip)),
   ];
 }
