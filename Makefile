@@ -18,6 +18,7 @@ verify: $(INSTALLED)
 bench: $(INSTALLED)
 	$(BIN)/python benchmarks/peers.py
 	$(BIN)/python benchmarks/boards.py
+	$(BIN)/python benchmarks/players.py
 
 # mypy cannot follow setuptools' package-dir, so it reads a tree of links in the installed shape.
 lint: $(INSTALLED)
