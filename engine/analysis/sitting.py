@@ -86,7 +86,7 @@ class Sitting:
         picked = int(state["picked"][PERSON] & zones[Zone.LIVES]) * (state["prompt"] == Prompt.SET_LIVE)
         wanted = Counter(cards_in(self.position, PERSON, picked))
         distinct = {tuple(cards_in(self.position, PERSON, lives)): lives for lives in choices}
-        picks = len(members(state["picked"][PERSON])) * (state["prompt"] == Prompt.SET_LIVE)
+        picks = len(members(state["picked"][PERSON])) if state["prompt"] == Prompt.SET_LIVE else 0
         odds = [  # Each card that is set is replaced from the deck before the yell.
             odds_in(
                 self.position,
