@@ -1,4 +1,4 @@
-"""A few cards on one line, such as `PL!-sd1-001 x2, PL!-sd1-019`."""
+"""A few cards on one line, such as `DEMO-01-001 x2, DEMO-01-018`."""
 
 import re
 import unicodedata

@@ -25,8 +25,9 @@ class Deck:
     energy: int
 
 
-def read_deck(path: Path, catalog: Catalog) -> Deck:
+def read_deck(path: Path | str, catalog: Catalog) -> Deck:
     """Read a deck list in the format that its extension names. The deck need not be legal."""
+    path = Path(path)
     text = read_text(path, MAX_DECK_BYTES)
     parse = PARSERS.get(path.suffix.lower())
     if parse is None:

@@ -39,14 +39,21 @@ def test_the_checkout_is_what_make_config_writes() -> None:
         assert (CHECKOUT / name).read_text(encoding="utf-8") == files[name], name
 
 
-def test_every_setting_but_threads_is_some_stages_param() -> None:
-    stages = YAML(typ="safe").load(CHECKOUT / "dvc.yaml")["stages"].values()
+@pytest.mark.parametrize("game", ["loveca", "connect-four", "minihack"])
+def test_every_setting_but_threads_is_some_stages_param(game) -> None:
+    files = {
+        name: YAML(typ="safe").load(workspace_files(sized_settings("quick", game))[name])
+        for name in ("dvc.yaml", "params.yaml")
+    }
+    stages = files["dvc.yaml"]["stages"].values()
     watched = {name.partition(".")[0] for stage in stages for name in stage.get("do", stage)["params"]}
-    assert set(Settings.model_fields) - watched == {"threads", "scheduler", "generations", "goal"}
+    assert set(files["params.yaml"]) ^ watched == {"threads", "scheduler", "generations", "goal"}
 
 
 def test_every_setting_is_in_the_manual() -> None:
-    manual = (CHECKOUT / "docs/pipeline.md").read_text(encoding="utf-8")
+    manual = "".join(
+        (CHECKOUT / f"docs/{page}.md").read_text(encoding="utf-8") for page in ("pipeline", "planner")
+    )
     for name, value in Settings().model_dump().items():
         section = isinstance(value, dict) and name != "generations"
         for key in [f"{name}.{inner}" for inner in value] if section else [name]:
