@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from penlight.engine.analysis.calibration import chance_to_win
 from penlight.engine.analysis.described import ME, Described
 from penlight.engine.analysis.phrases import phrase
 from penlight.engine.cards.bytecode import Prompt, Zone
@@ -70,7 +71,7 @@ def best_moves(agent: Agent, worlds: Sequence[Position], most: int, seed: int = 
             visits[code] = visits.get(code, 0) + int(decision["visits"][index])
     moves = []
     for code in sorted(filter(visits.get, visits), key=lambda code: -visits[code])[:most]:
-        world, chance = values[code][0][0], (1 + np.mean([value for _, value in values[code]])) / 2
+        world, chance = values[code][0][0], chance_to_win(agent, [value for _, value in values[code]]).mean()
         moves.append(Move(code, phrase(world, code), float(chance), _line(agent, world, code, seed)))
     return sorted(moves, key=lambda move: -move.chance)
 

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from penlight.engine.analysis.advice import search_all, searcher
+from penlight.engine.analysis.calibration import chance_to_win
 from penlight.engine.analysis.narration import narrate
 from penlight.engine.analysis.phrases import phrase
 from penlight.engine.analysis.records import GameRecord
@@ -62,7 +63,7 @@ def _judge(
     if not positions:
         return []
     decisions = search_all(agent, [*positions] * _SEARCHES, seed).reshape(_SEARCHES, -1)
-    chances, visits = (1 + decisions["values"].mean(0)) / 2, decisions["visits"].sum(0)
+    chances, visits = chance_to_win(agent, decisions["values"]).mean(0), decisions["visits"].sum(0)
     moves = []
     for position, code, chance, visited in zip(positions, codes, chances.tolist(), visits, strict=True):
         legal = position.states[0]["actions"][: position.states[0]["action_count"]].tolist()

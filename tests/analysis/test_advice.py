@@ -1,9 +1,11 @@
 import re
 from pathlib import Path
 
+import numpy as np
 import pytest
 
-from penlight import InputError, advise, read_position
+from penlight import Agent, InputError, advise, read_position
+from penlight.engine.analysis.calibration import chance_to_win, values_and_scores
 from penlight.engine.cards.sources import DEMO_DECKS
 
 EXAMPLE = (Path(__file__).resolve().parents[2] / "examples/position.yaml").read_text()
@@ -109,3 +111,13 @@ def test_a_position_as_people_type_it(read, typed):
 def test_a_bad_position_is_refused_with_its_place(demo_game, read, old, new, message):
     with pytest.raises(InputError, match=message):
         advise(demo_game.pool, read(EXAMPLE.replace(old, new)))
+
+
+def test_the_champions_chances_come_true_about_as_often_as_it_says(real_game):
+    """A new champion needs a new table, from benchmarks/calibration.py."""
+    agent = Agent.parse("champion:sims=32")
+    values, scores = values_and_scores(real_game, agent, 768, seed=99)
+    chances = chance_to_win(agent, values)
+    for third in range(3):
+        rows = np.minimum(chances * 3 // 1, 2) == third
+        assert chances[rows].mean() == pytest.approx(scores[rows].mean(), abs=0.05)
