@@ -30,8 +30,8 @@ from penlight.stages.params import change_settings, read_settings
 from penlight.stages.publish import headline, read_history
 from penlight.stages.settings import generation_table
 
-LONGEST_TABLE = 30
-"""DVC reads and writes the whole table at every stage, so a longer run is made of several."""
+LONGEST_TABLE = 10
+"""DVC reads and writes the whole table at every stage, at 50 ms a row, so a longer run is made of several."""
 MAX_GENERATIONS = 100_000
 
 

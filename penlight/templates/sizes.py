@@ -85,7 +85,7 @@ _PLANNER: dict[str, Changes] = {
         "imitation": {"cloning_steps": 8000, "dagger_steps": 3000},
     },
     "published": {
-        "latest": 30,
+        "latest": 10,
         "goal": 601,
         "tasks": {"levels": 25},
         "planner": {"view": "glyphs", "channels": 32, "width": 256, "depth": 4, "seq_len": 64},
