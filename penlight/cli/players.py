@@ -112,10 +112,10 @@ def _within(estimate: Any, sign: str = "") -> str:
 
 def _print_matchup(result: "Matchup", is_one_deck: bool) -> None:
     print_table(
-        ["Deck, against", "Games", "Score", "Going first", "Going second", "Turns", "Capped"],
+        ["Pairing", "Games", "Score", "Going first", "Going second", "Turns", "Capped"],
         (
             [
-                f"{each.deck}, {each.opponent}",
+                f"{each.deck} vs {each.opponent}",
                 f"{each.games:,}",
                 *map(_within, (each.score, each.going_first, each.going_second)),
                 f"{each.turns:.1f}",

@@ -3,6 +3,7 @@ import json
 import subprocess
 import sys
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -166,3 +167,9 @@ def test_a_damaged_record_is_refused(demo_game, tmp_path, change, message):
     path.write_text(json.dumps(json.loads(path.read_bytes()) | change))
     with pytest.raises(InputError, match=message):
         read_record(path).positions(demo_game.pool)
+
+
+def test_a_record_of_format_version_1_still_replays(demo_game):
+    """Players keep these. A change to the deal, the actions' codes or the order of decisions needs a migration."""
+    positions = read_record(Path(__file__).with_name("game-version-1.json")).positions(demo_game.pool)
+    assert positions[-1].winner == 1
