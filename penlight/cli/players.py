@@ -275,6 +275,6 @@ def advise(
             "Their list: " + ", ".join(f"{name} {share:.0%}" for name, share in advice.opponents.items())
         )
     lines.append(
-        f"Chances of winning are the estimates of {adviser.name}, if it played both sides from here."
+        f"Chances are the estimates of {adviser.name}. They are too sure for decks unlike those it trained on."
     )
     report(as_json, asdict(advice), "\n".join(lines))

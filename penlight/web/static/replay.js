@@ -56,6 +56,6 @@ function show(replay, at) {
 }
 
 export function showReplay(replay) {
-  byId("fairness").textContent = "Chances are the champion's estimates. A move is judged by what its player could see.";
+  byId("fairness").textContent = "Chances are the champion's estimates, and too sure for decks new to it. A move is judged by what its player could see.";
   show(replay, 0);
 }
