@@ -44,3 +44,9 @@ def check_writable(paths: Sequence[Path], inputs: Sequence[Path] = ()) -> None:
                 f"{path}: cannot be written: it is a folder, or {folder} is none that you may write in"
             )
         taken.add(path.resolve())
+
+
+def check_unused(folder: Path) -> None:
+    """Refuse a folder whose files could be overwritten."""
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise InputError(f"{folder}: exists already, and is not an empty folder")

@@ -7,6 +7,7 @@ from typing import Any
 
 from penlight.engine.devices import CPU, check_device_name
 from penlight.engine.errors import InputError
+from penlight.engine.files import check_unused
 from penlight.engine.games.names import LOVECA, make_game
 from penlight.flows.commands import DVC, call, git_as_somebody
 from penlight.flows.link import link
@@ -66,8 +67,7 @@ def _make(
     decks: Path | None = None,
     start: Path | None = None,
 ) -> Layout:
-    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
-        raise InputError(f"{folder}: exists already, and is not an empty folder")
+    check_unused(folder)
     if not shutil.which("git"):
         raise InputError("a workspace needs git, which is not on the PATH")
     copies, names = _loveca_files(cards, decks) if settings.game == LOVECA else _game_files(settings)

@@ -15,6 +15,7 @@ from penlight.engine.rng import derive_seed
 from penlight.stages.common import compiled_game, output, write_json
 from penlight.stages.layout import Layout
 from penlight.stages.settings import Settings
+from penlight.stages.window import carry_window
 
 
 def run(settings: Settings, layout: Layout, generation: int) -> None:
@@ -35,13 +36,7 @@ def run(settings: Settings, layout: Layout, generation: int) -> None:
 
 
 def _carry_window(settings: Settings, layout: Layout, generation: int) -> list[Path]:
-    """Gather the window as this stage's own output, since a DVC stage cannot depend on a range of others."""
-    older = layout.window(settings.parent(generation)).glob("*.parquet")
-    shards = {
-        path.name: path for path in older if int(path.name.split("-")[0]) > generation - settings.train.window
-    }
-    shards |= {f"{generation:05}-{path.name}": path for path in layout.selfplay(generation).glob("*.parquet")}
-    shutil.rmtree(layout.window(generation), ignore_errors=True)
-    return [
-        shutil.copyfile(shards[name], output(layout.window(generation) / name)) for name in sorted(shards)
-    ]
+    def recent(shards: dict[str, Path]) -> list[str]:
+        return [name for name in shards if int(name.split("-")[0]) > generation - settings.train.window]
+
+    return carry_window(layout, settings.parent(generation), generation, recent)

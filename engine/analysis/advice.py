@@ -66,7 +66,7 @@ def best_moves(agent: Agent, worlds: Sequence[Position], most: int, seed: int = 
     values: dict[int, list[tuple[Position, float]]] = {}
     visits: dict[int, int] = {}
     for world, decision in zip(worlds, search_all(agent, worlds, seed), strict=True):
-        for index, code in enumerate(world.states[0]["actions"][: world.states[0]["action_count"]].tolist()):
+        for index, code in enumerate(world.legal_codes()):
             values.setdefault(code, []).append((world, float(decision["values"][index])))
             visits[code] = visits.get(code, 0) + int(decision["visits"][index])
     moves = []

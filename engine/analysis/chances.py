@@ -80,9 +80,8 @@ def odds_in(
     draws, on_stage = max(0, draws + blades), scratch[HAVE].copy()
     top, source, unknown = int(player["deck_count"]) - drawn_first, int(player["zones"][Zone.DECK]), draws
     for place in members(player["known_to"][owner]["pinned"]) if draws <= top else ():
-        slot = int(
-            player["deck"][place]
-        )  # A card whose place is known is either yelled for sure, or not at all.
+        # A card whose place is known is either yelled for sure, or not at all.
+        slot = int(player["deck"][place])
         source &= ~(1 << slot)
         if top - draws <= place < top:
             colour, unknown = game.pool.printed(player["cards"][slot]).blade_heart, unknown - 1

@@ -10,13 +10,14 @@ from pathlib import Path
 import numpy as np
 
 from penlight.engine.analysis.estimates import Estimate, in_two_stages, pilot_pairs
-from penlight.engine.analysis.records import Scribe, check_unused
+from penlight.engine.analysis.records import Scribe
 from penlight.engine.analysis.results import CardResult, Change, Matchup, Pairing
 from penlight.engine.analysis.swaps import swapped
 from penlight.engine.cards.bytecode import Zone
 from penlight.engine.cards.decks import Deck
 from penlight.engine.cards.pool import CardPool
 from penlight.engine.errors import InputError
+from penlight.engine.files import check_unused
 from penlight.engine.games.contract import Status
 from penlight.engine.games.loveca import Loveca
 from penlight.engine.games.loveca.state import Step

@@ -131,9 +131,3 @@ class Scribe:
             yield GameRecord.of(
                 self._game, seated, setup, deal, actions[games == index].tolist(), status, turns
             )
-
-
-def check_unused(folder: Path) -> None:
-    """Records are named by their numbers, so earlier ones would be overwritten."""
-    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
-        raise InputError(f"{folder}: exists already, and is not an empty folder")

@@ -66,7 +66,7 @@ def _judge(
     chances, visits = chance_to_win(agent, decisions["values"]).mean(0), decisions["visits"].sum(0)
     moves = []
     for position, code, chance, visited in zip(positions, codes, chances.tolist(), visits, strict=True):
-        legal = position.states[0]["actions"][: position.states[0]["action_count"]].tolist()
+        legal = position.legal_codes()
         best = int(visited[: len(legal)].argmax())
         moves.append(
             {

@@ -113,7 +113,7 @@ def decision(position: Position) -> dict[str, Any]:
         "question": QUESTIONS[prompt],
         "source": source[0] if source else None,
         "picked": [card for owner in range(2) for card in cards_in(position, owner, state["picked"][owner])],
-        "options": [_option(position, code) for code in state["actions"][: state["action_count"]].tolist()],
+        "options": [_option(position, code) for code in position.legal_codes()],
     }
 
 

@@ -63,7 +63,7 @@ class Sitting:
     def hints(self, agent: Agent) -> list[dict[str, Any]]:
         if self.position.is_over:
             return []
-        legal = self.position.states[0]["actions"].tolist()
+        legal = self.position.legal_codes()
         moves = best_moves(agent, [self.position] * _HINT_SEARCHES, _HINTS, len(self._actions))
         return [
             {"option": legal.index(move.code), "text": move.text, "chance": move.chance, "then": move.then}

@@ -170,10 +170,13 @@ class Position:
     def winner(self) -> int | None:
         return {Status.WON_BY_0: 0, Status.WON_BY_1: 1}.get(self.status)
 
+    def legal_codes(self) -> list[int]:
+        state = self.states[0]
+        return state["actions"][: state["action_count"]].tolist()
+
     def legal_actions(self) -> list[Action]:
         state = self.states[0]
-        codes = state["actions"][: state["action_count"]].tolist()
-        return [Action(code, self.game.describe_action(state, code)) for code in codes]
+        return [Action(code, self.game.describe_action(state, code)) for code in self.legal_codes()]
 
     def matching_actions(self, text: str) -> list[Action]:
         """Return the legal actions that have all the words of `text`, in that order."""

@@ -116,6 +116,11 @@ class PlannerCard(Card):
     def map_shape(self) -> tuple[int, int]:
         return (31, 31) if self.is_centred else SCREEN
 
+    @property
+    def view_shapes(self) -> tuple[tuple[int, int], ...]:
+        """Of a crop and of a map."""
+        return (self.crop, self.crop), self.map_shape
+
     def fits(self, game: Any) -> bool:
         return True
 

@@ -123,10 +123,7 @@ def _planner_answers(network: Any, evaluator: Any, game: Any) -> Iterator[tuple[
     """On random views and half-filled plans. torch works out every position, and ONNX only those wanted."""
     random, card = np.random.default_rng(0), network.card
     for size in (1, 2, 7):
-        views = [
-            random.integers(card.vocabulary, size=(size, *shape))
-            for shape in ((card.crop,) * 2, card.map_shape)
-        ]
+        views = [random.integers(card.vocabulary, size=(size, *shape)) for shape in card.view_shapes]
         plans, time = random.integers(MASK + 1, size=(size, card.seq_len)), random.random()
         wanted = random.random(plans.shape) < 0.5
         wanted[0, 0] = True

@@ -109,9 +109,7 @@ class Remdm(nn.Module):
 
     def sample_inputs(self) -> tuple[tuple[Tensor, ...], list[Any]]:
         card, free = self.card, torch.export.Dim.DYNAMIC
-        crops, maps = (
-            torch.zeros(2, *shape, dtype=torch.int32) for shape in ((card.crop,) * 2, card.map_shape)
-        )
+        crops, maps = (torch.zeros(2, *shape, dtype=torch.int32) for shape in card.view_shapes)
         step = [torch.zeros(3, *shape, dtype=torch.int64) for shape in ((card.seq_len,), (), (5,))]
         context = torch.zeros(3, 1 + _POOLED[0] * _POOLED[1], card.width)
         return (crops, maps, context, *step), [*[{0: free}] * 5, {0: free, 1: free}]

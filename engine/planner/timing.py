@@ -42,9 +42,7 @@ def bench_planner(
     planner, place = load_planner(model, sampler), open_device(device).place
     card, sampler, random = planner.model.card, planner.sampler, np.random.default_rng(0)
     network = read_network(Path(model), MiniHack()).to(place).eval()
-    views = [
-        random.integers(card.vocabulary, size=(1, *shape)) for shape in ((card.crop,) * 2, card.map_shape)
-    ]
+    views = [random.integers(card.vocabulary, size=(1, *shape)) for shape in card.view_shapes]
     on_gpu = network.gate.is_cuda
     ours = partial(in_torch, network, False, *views) if on_gpu else partial(planner.model.denoiser, *views)
     ways: list[Callable[[], Denoise]] = [ours, partial(in_torch, network, True, *views)]

@@ -10,6 +10,7 @@ import numpy as np
 from penlight.engine.devices import CPU
 from penlight.engine.envs.environment import Environment
 from penlight.engine.errors import InputError
+from penlight.engine.files import check_unused
 from penlight.engine.games.contract import Game, Status
 from penlight.engine.games.names import LOVECA
 from penlight.engine.play.agents import Agent
@@ -157,7 +158,7 @@ def match(
 
 
 def _scribes(game: Game | Environment, folder: Path) -> Callable[[Any], Any]:
-    from penlight.engine.analysis.records import Scribe, check_unused
+    from penlight.engine.analysis.records import Scribe
 
     if game.name != LOVECA:
         raise InputError(f"only games of Loveca can be saved and replayed, not {game.name}")

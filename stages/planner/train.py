@@ -2,6 +2,8 @@
 
 import shutil
 import time
+from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 from penlight.engine.devices import CUDA
@@ -19,6 +21,7 @@ from penlight.stages.common import output, write_json
 from penlight.stages.layout import Layout
 from penlight.stages.planner.selfplay import CLONING
 from penlight.stages.settings import Settings
+from penlight.stages.window import carry_window
 
 
 def run(settings: Settings, layout: Layout, generation: int) -> None:
@@ -26,7 +29,8 @@ def run(settings: Settings, layout: Layout, generation: int) -> None:
     open_device(settings.device)
     shutil.rmtree(layout.unfinished(generation), ignore_errors=True)  # DVC has noted the shards by now.
     checkpoint = Checkpoint.load(layout.checkpoint(settings.parent(generation)), MiniHack())
-    card, window = checkpoint.network.card, _carry_window(settings, layout, generation)
+    card = checkpoint.network.card
+    window = carry_window(layout, settings.parent(generation), generation, partial(_latest, wanted.buffer))
     shards = sorted(layout.selfplay(generation).glob("*.parquet")) if is_cloning else window
     lessons = Lessons.join([read_lessons(path, card) for path in shards], card)
     lessons = lessons if is_cloning else lessons[-wanted.buffer :]
@@ -49,14 +53,9 @@ def run(settings: Settings, layout: Layout, generation: int) -> None:
     write_json(layout.metrics("train", generation), metrics | {"seconds": time.perf_counter() - start})
 
 
-def _carry_window(settings: Settings, layout: Layout, generation: int) -> list[Path]:
-    """Hand on the latest shards that fill the buffer."""
-    shards = {path.name: path for path in layout.window(settings.parent(generation)).glob("*.parquet")}
-    shards |= {f"{generation:05}-{path.name}": path for path in layout.selfplay(generation).glob("*.parquet")}
-    shutil.rmtree(layout.window(generation), ignore_errors=True)
-    kept, room = [], settings.imitation.buffer
+def _latest(room: int, shards: dict[str, Path]) -> Iterator[str]:
+    """Name the latest shards that hold so many windows."""
     for name in sorted(shards, reverse=True):
         if room > 0:
-            kept.append(shutil.copyfile(shards[name], output(layout.window(generation) / name)))
+            yield name
             room -= read_header(shards[name])["windows"]
-    return kept[::-1]
